@@ -1,0 +1,1 @@
+//! Builders: batch jobs over what is inside the cells.

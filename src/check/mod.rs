@@ -1,0 +1,3 @@
+//! Turns a generated world into findings and answers.
+
+pub(crate) mod budgets;

@@ -1,0 +1,110 @@
+//! The terminal: results on standard output; progress, notes and errors on standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::Progress;
+use crate::support::wording::printable;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verbosity {
+    /// Only results, warnings and errors.
+    Quiet,
+    Normal,
+}
+
+pub(super) struct Console {
+    verbosity: Verbosity,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(verbosity: Verbosity) -> Self {
+        let bar = ProgressBar::hidden();
+        if verbosity == Verbosity::Normal && io::stderr().is_terminal() {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        Self { verbosity, bar }
+    }
+
+    /// Writes results to standard output, byte for byte.
+    pub fn print(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        self.print_to(io::stdout().lock(), write)
+    }
+
+    /// Writes results that hold `anstyle` colours, which are dropped in a pipe and under `NO_COLOR`.
+    pub fn print_styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        self.print_to(anstream::stdout().lock(), write)
+    }
+
+    pub fn print_json(&self, value: &impl serde::Serialize) -> io::Result<()> {
+        self.print(|out| {
+            serde_json::to_writer_pretty(&mut *out, value)?;
+            writeln!(out)
+        })
+    }
+
+    fn print_to(&self, out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        self.clear_progress();
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        match write(&mut out).and_then(|()| out.flush()) {
+            // A reader such as `head` has all that it wants; the command's own status stands.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Something that `--quiet` hides.
+    pub fn note(&self, message: impl Display) {
+        if self.verbosity == Verbosity::Normal {
+            self.tell("note", AnsiColor::Cyan, message);
+        }
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.tell("warning", AnsiColor::Yellow, message);
+    }
+
+    pub fn error(&self, message: impl Display) {
+        self.tell("error", AnsiColor::Red, message);
+    }
+
+    fn tell(&self, heading: &str, color: AnsiColor, message: impl Display) {
+        self.clear_progress();
+        let style = Style::new().bold().fg_color(Some(color.into()));
+        let message = message.to_string();
+        let lines: Vec<_> = message.lines().map(printable).collect();
+        // With standard error gone, there is nobody left to tell.
+        let _ = writeln!(anstream::stderr(), "{style}{heading}:{style:#} {}", lines.join("\n  "));
+    }
+
+    pub fn clear_progress(&self) {
+        self.bar.disable_steady_tick();
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Progress for Console {
+    fn start(&self, stage: &str, total: Option<u64>) {
+        if self.bar.is_hidden() {
+            return;
+        }
+        let template = match total {
+            Some(_) => "{msg} {wide_bar} {human_pos}/{human_len}",
+            None => "{spinner} {msg} {human_pos}",
+        };
+        self.bar.reset();
+        self.bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        self.bar.set_length(total.unwrap_or(0));
+        self.bar.set_message(printable(stage).into_owned());
+        self.bar.enable_steady_tick(Duration::from_millis(100));
+    }
+
+    fn advance(&self, steps: u64) {
+        self.bar.inc(steps);
+    }
+}

@@ -1,0 +1,10 @@
+//! `worldcook cook`.
+
+use super::{Console, Outcome};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`cook` is not built yet")
+}

@@ -1,0 +1,124 @@
+//! The command line: one file per command. Arguments in, library calls, output and exit status out.
+//!
+//! This is the body of the `worldcook` binary and no part of the library's API. It lives in the library's crate so
+//! that it can use crate-private items, which keeps the public API small. It alone prints.
+
+mod actors;
+mod build;
+mod cells;
+mod codes;
+mod console;
+mod convert;
+mod cook;
+mod diff;
+mod explain;
+mod log;
+mod maps;
+mod report;
+mod simulate;
+mod snapshot;
+mod synth;
+mod validate;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use console::{Console, Verbosity};
+
+/// Unreal Engine 5's World Partition streaming generation, without the engine.
+#[derive(Parser)]
+#[command(name = "worldcook", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The number of threads [default: one per core]
+    #[arg(long, short, global = true, value_name = "N", help_heading = "Global options")]
+    jobs: Option<NonZeroUsize>,
+    /// Print no progress and no notes
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    quiet: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Report what is wrong with the maps, and fail if it matters
+    Validate(validate::Args),
+    /// Write the manifest, the log and one package per cell
+    Cook(cook::Args),
+    /// Print the engine's generation log, or how ours differs from one that the engine wrote
+    Log(log::Args),
+    /// List the maps, or the files that they need
+    Maps(maps::Args),
+    /// List and filter the actors
+    Actors(actors::Args),
+    /// Say why an actor is in its cell
+    Explain(explain::Args),
+    /// Show what changed between two states of a world
+    Diff(diff::Args),
+    /// Save the state of a world for a later `diff`
+    Snapshot(snapshot::Args),
+    /// List the finding codes, or show the page of one
+    Codes(codes::Args),
+    /// List, show, verify, unpack or export the cells of a cook
+    Cells(cells::Args),
+    /// Stream a cook or a project, and say what loads
+    Simulate(simulate::Args),
+    /// Run a builder: HLODs, a minimap, statistics or a collection
+    Build(build::Args),
+    /// Draw the partition as one HTML file
+    Report(report::Args),
+    /// Write an Unreal world as a text world
+    Convert(convert::Args),
+    /// Generate a world of any size
+    Synth(synth::Args),
+}
+
+/// How a command ends when it could do its job. When it could not, it returns an error and the status is 2.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    /// Status 0.
+    Passed,
+    /// Status 1: findings at the failing severity, differences, or a broken budget.
+    Failed,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(if cli.quiet { Verbosity::Quiet } else { Verbosity::Normal });
+    let result = run(cli, &console);
+    console.clear_progress();
+    match result {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            console.error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli, console: &Console) -> anyhow::Result<Outcome> {
+    if let Some(jobs) = cli.jobs {
+        rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global()?;
+    }
+    match cli.command {
+        Command::Validate(args) => validate::run(args, console),
+        Command::Cook(args) => cook::run(args, console),
+        Command::Log(args) => log::run(args, console),
+        Command::Maps(args) => maps::run(args, console),
+        Command::Actors(args) => actors::run(args, console),
+        Command::Explain(args) => explain::run(args, console),
+        Command::Diff(args) => diff::run(args, console),
+        Command::Snapshot(args) => snapshot::run(args, console),
+        Command::Codes(args) => codes::run(args, console),
+        Command::Cells(args) => cells::run(args, console),
+        Command::Simulate(args) => simulate::run(args, console),
+        Command::Build(args) => build::run(args, console),
+        Command::Report(args) => report::run(args, console),
+        Command::Convert(args) => convert::run(args, console),
+        Command::Synth(args) => synth::run(args, console),
+    }
+}

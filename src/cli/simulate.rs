@@ -1,0 +1,10 @@
+//! `worldcook simulate`.
+
+use super::{Console, Outcome};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`simulate` is not built yet")
+}

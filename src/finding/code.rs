@@ -1,0 +1,121 @@
+//! The stable codes of findings.
+
+use std::fmt;
+
+use super::Severity::{self, *};
+
+macro_rules! codes {
+    ($($(#[doc = $summary:literal])+ $variant:ident = $text:literal, $severity:ident;)+) => {
+        /// The kind of a finding. Its text form, such as `missing-reference`, never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[doc = $summary])+ #[serde(rename = $text)] $variant,)+
+        }
+
+        impl Code {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The code as reports and the config write it.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $text,)+ }
+            }
+
+            /// The severity that applies unless the config says otherwise.
+            pub fn default_severity(self) -> Severity {
+                match self { $(Self::$variant => $severity,)+ }
+            }
+
+            /// One sentence that says what the code means.
+            pub(crate) fn summary(self) -> &'static str {
+                match self { $(Self::$variant => concat!($($summary),+).trim_start(),)+ }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A file that the map needs is cut, damaged, empty or cannot be opened.
+    UnreadableFile = "unreadable-file", Error;
+    /// A file that the map needs is a Git LFS pointer.
+    LfsPointer = "lfs-pointer", Error;
+    /// A data layer's asset is not in the project.
+    MissingDataLayerAsset = "missing-data-layer-asset", Error;
+    /// A level instance's level is not in the project.
+    MissingLevel = "missing-level", Error;
+    /// A level instance's level has no actor descriptors, so it cannot be embedded.
+    LevelWithoutDescriptors = "level-without-descriptors", Error;
+    /// A level instance contains itself.
+    LevelInstanceCycle = "level-instance-cycle", Error;
+    /// A data layer's asset is of the wrong kind.
+    WrongDataLayerAsset = "wrong-data-layer-asset", Error;
+    /// Two data layers of a map use one asset.
+    DuplicateDataLayerAsset = "duplicate-data-layer-asset", Error;
+    /// A data layer has a parent that the engine does not allow.
+    InvalidDataLayerParent = "invalid-data-layer-parent", Error;
+    /// The map file or its level script refers to a spatially loaded actor.
+    WorldReferencesSpatialActor = "world-references-spatial-actor", Error;
+    /// The map file or its level script refers to an actor in a runtime data layer.
+    WorldReferencesLayeredActor = "world-references-layered-actor", Error;
+    /// An actor names a grid that the map does not have.
+    UnknownGrid = "unknown-grid", Error;
+    /// An actor that is not spatially loaded refers to one that is.
+    NonSpatialReferencesSpatial = "non-spatial-references-spatial", Error;
+    /// An actor refers to one that is not in its level.
+    MissingReference = "missing-reference", Error;
+    /// An actor refers to one with other runtime data layers.
+    CrossDataLayerReference = "cross-data-layer-reference", Error;
+    /// An actor refers to one on another grid.
+    CrossGridReference = "cross-grid-reference", Error;
+    /// An actor refers to one in another external data layer.
+    CrossExternalDataLayerReference = "cross-external-data-layer-reference", Error;
+    /// An actor's data layers disagree on whether the client or the server loads them.
+    MixedLoadFilters = "mixed-load-filters", Error;
+    /// An actor refers to one that its level instance's filter removes.
+    FilteredActorReference = "filtered-actor-reference", Error;
+    /// A streaming budget is exceeded.
+    BudgetExceeded = "budget-exceeded", Error;
+    /// A spatially loaded actor refers to one that is not.
+    SpatialReferencesNonSpatial = "spatial-references-non-spatial", Warning;
+    /// An actor's HLOD layer is in no HLOD setup of its partition.
+    InvalidHlodLayer = "invalid-hlod-layer", Warning;
+    /// Two actor files hold the same GUID.
+    DuplicateGuid = "duplicate-guid", Warning;
+    /// An actor's bounds are missing, not finite or inverted.
+    InvalidBounds = "invalid-bounds", Warning;
+    /// An actor lies far outside the rest of the world.
+    FarBounds = "far-bounds", Warning;
+    /// A spatially loaded actor is never unloaded.
+    NeverUnloads = "never-unloads", Warning;
+    /// A small actor is in a far larger cell because it crosses a border.
+    PromotedActor = "promoted-actor", Warning;
+    /// Actors lose their layers, grid or spatial flag through a chain of references.
+    ChainedFixUp = "chained-fix-up", Warning;
+    /// References tie very many actors into one cluster.
+    GiantCluster = "giant-cluster", Warning;
+    /// Combinations of data layers multiply the cells of one place.
+    DataLayerCombinations = "data-layer-combinations", Warning;
+    /// An actor names a data layer that the map does not have.
+    UnknownDataLayer = "unknown-data-layer", Warning;
+    /// A folder of actors belongs to no level.
+    OrphanedActors = "orphaned-actors", Warning;
+    /// An HLOD that the engine built no longer matches its cell.
+    StaleHlod = "stale-hlod", Warning;
+    /// At some distance neither a cell nor its HLOD shows.
+    HlodGap = "hlod-gap", Warning;
+    /// An HLOD layer's asset could not be read.
+    MissingHlodLayer = "missing-hlod-layer", Warning;
+    /// A class's defaults could not be read, so they were assumed.
+    ClassDefaultsAssumed = "class-defaults-assumed", Warning;
+    /// Files were saved by a newer engine than worldcook knows.
+    NewerRelease = "newer-release", Warning;
+    /// An allowance in the config matches no finding.
+    UnusedAllowance = "unused-allowance", Warning;
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}

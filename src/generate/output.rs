@@ -1,0 +1,300 @@
+//! What generation yields: the cells, and every step that led to them.
+
+use super::layer_sets::{LayerSet, LayerSets};
+use super::violation::Violation;
+use crate::world::{Aabb, Actor, ActorId, Guid, LevelId, Name, Transform, World, hashing, index_type};
+
+index_type!(
+    /// A place in [`Generation::containers`].
+    ContainerId
+);
+index_type!(
+    /// A place in [`LevelPlan::clusters`].
+    ClusterId
+);
+index_type!(
+    /// A place in [`Generation::cells`].
+    CellId
+);
+index_type!(
+    /// A place in the world's grids.
+    GridId
+);
+
+impl ContainerId {
+    pub const MAIN: Self = Self::new(0);
+}
+
+impl CellId {
+    pub const PERSISTENT: Self = Self::new(0);
+}
+
+/// The cells of one [`World`]. It refers to that world's actors, and means nothing beside another.
+#[derive(Clone, Debug)]
+pub struct Generation {
+    /// One for each of the world's levels.
+    pub(crate) levels: Vec<LevelPlan>,
+    /// The map, then every embedding of a level: depth first, siblings by ID.
+    pub(crate) containers: Vec<Container>,
+    /// One for each cluster of each container.
+    pub(crate) placements: Vec<Placement>,
+    /// The persistent level, then the streaming cells by object name. Each actor instance is in exactly one.
+    pub(crate) cells: Vec<Cell>,
+    /// The cells, one per grid at most, that the persistent level was merged from. Only the log tells them apart.
+    pub(crate) always_loaded: Vec<Cell>,
+    /// The number of levels of each grid.
+    pub(crate) grid_level_counts: Vec<u32>,
+    pub(crate) layer_sets: LayerSets,
+    /// Each once, however often its level is embedded.
+    pub(crate) violations: Vec<Violation>,
+}
+
+/// The three settings that decide how an actor streams, and that fix-ups change.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Streaming {
+    pub spatial: bool,
+    pub grid: Option<Name>,
+    /// The runtime data layers, without the external one.
+    pub layers: LayerSet,
+}
+
+/// One level, validated and clustered.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LevelPlan {
+    /// One for each of the level's actors.
+    pub views: Vec<ActorView>,
+    /// By their first member.
+    pub clusters: Vec<Cluster>,
+    /// The references and attachments that survive validation, referrer first, sorted. They make the clusters.
+    pub links: Vec<(ActorId, ActorId)>,
+    /// Cluster after cluster, each in GUID order.
+    pub(super) members: Vec<ActorId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ActorView {
+    pub role: Role,
+    /// What the actor asks for.
+    pub saved: Streaming,
+    /// What the reference rules judged: `saved` after the map's streaming switch, attachment, and the rules about
+    /// one actor alone. Its cluster has the final values.
+    pub validated: Streaming,
+}
+
+/// Whether and how an actor takes part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Member(ClusterId),
+    /// A level instance whose level's actors take its place.
+    Embeds(LevelId),
+    EditorOnly,
+    /// Left out of an embedded level.
+    MainWorldOnly,
+    /// An earlier actor has its GUID.
+    Duplicate,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cluster {
+    /// After the fix-ups, and before anything is inherited from level instances.
+    pub streaming: Streaming,
+    pub(super) members: std::ops::Range<u32>,
+}
+
+/// The map, or one embedding of a level.
+#[derive(Clone, Debug)]
+pub(crate) struct Container {
+    /// The engine's container ID. A 64-bit one is the low half.
+    pub id: Guid,
+    pub level: LevelId,
+    /// The level instance actor, in its own container. The map has none.
+    pub instance: Option<ActorInstance>,
+    /// From the level's space to the world's.
+    pub transform: Transform,
+    /// Of the spatial actors here and below. The main container's are the world bounds.
+    pub bounds: Option<Aabb>,
+    /// What the instances above hand down. For the map it is unused.
+    pub inherited: Streaming,
+    pub hlod_layer: Option<Name>,
+    pub hlod_relevant: bool,
+    /// The actors that a filter removes, sorted.
+    pub filtered: Box<[ActorId]>,
+    pub(super) run: Run,
+    pub(super) first_placement: u32,
+}
+
+/// Content bundles and external data layers are each generated apart from the map's own actors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Run {
+    /// The place in the world's content bundles.
+    pub bundle: Option<u16>,
+    /// The external data layer alone, or the empty set.
+    pub external_layer: LayerSet,
+}
+
+/// An actor in one container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ActorInstance {
+    pub container: ContainerId,
+    pub actor: ActorId,
+}
+
+/// Where one cluster of one container went, and why.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    pub container: ContainerId,
+    pub cluster: ClusterId,
+    /// In world space.
+    pub bounds: Option<Aabb>,
+    pub grid: GridId,
+    /// The lowest level whose cells are as large as the bounds.
+    pub fit_level: u8,
+    pub rule: PlacementRule,
+    /// Meaningless if the rule is [`PlacementRule::Filtered`].
+    pub cell: CellId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PlacementRule {
+    /// The cluster is not spatial, by its own flag or by that of a level instance above it.
+    NotSpatial,
+    /// Spatial hash: small enough for level 0, at its centre.
+    SmallActor,
+    /// Spatial hash: partition actors go to the fitting level, at their centre.
+    PartitionActor,
+    /// Spatial hash: the first level, from the fitting one up, where one cell holds the whole box.
+    Contained,
+    /// Spatial hash: spatial, but only the top cell holds it, so that distance never unloads it.
+    TopCell,
+    /// Loose grid: the fitting level, at its centre.
+    Centre,
+    /// Loose grid: one level below the fitting one, since it barely sticks out there.
+    LowerLevel,
+    /// A partition that does not divide space: persistent, or by named level.
+    Partition,
+    /// A filter removed every member.
+    Filtered,
+}
+
+/// A level of a grid and a position in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct CellCoord {
+    pub level: u8,
+    pub position: [i64; 3],
+}
+
+/// A set of actors that load and unload together.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The engine's name for the cell. The persistent level is `PersistentLevel`.
+    pub name: String,
+    pub(crate) object_name: String,
+    pub(crate) guid: Guid,
+    /// The persistent level has none.
+    pub(crate) grid: Option<GridId>,
+    /// Whether sources load the cell by distance.
+    pub spatial: bool,
+    /// Spatial cells of a grid that divides space have one, and so has a spatial hash's top cell.
+    pub(crate) coord: Option<CellCoord>,
+    /// The external data layer is among them.
+    pub(crate) layers: LayerSet,
+    pub(crate) content_bundle: Option<Guid>,
+    /// The cell's cube. In a spatial hash: its square, with its actors' range in Z.
+    pub(crate) cell_bounds: Option<Aabb>,
+    /// The union of the actors' boxes, treated by a loose grid's bounds method.
+    pub(crate) content_bounds: Option<Aabb>,
+    /// The box that streaming tests against, if the cell is spatial.
+    pub streaming_bounds: Option<Aabb>,
+    /// By instance GUID.
+    pub(crate) actors: Vec<ActorInstance>,
+}
+
+impl LevelPlan {
+    pub fn view(&self, actor: ActorId) -> &ActorView {
+        &self.views[actor.index()]
+    }
+
+    pub fn cluster(&self, cluster: ClusterId) -> &Cluster {
+        &self.clusters[cluster.index()]
+    }
+
+    pub fn cluster_of(&self, actor: ActorId) -> Option<ClusterId> {
+        match self.view(actor).role {
+            Role::Member(cluster) => Some(cluster),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self, cluster: ClusterId) -> &[ActorId] {
+        let range = &self.cluster(cluster).members;
+        &self.members[range.start as usize..range.end as usize]
+    }
+}
+
+impl Container {
+    pub fn keeps(&self, actor: ActorId) -> bool {
+        self.filtered.binary_search(&actor).is_err()
+    }
+
+    /// What the actor with this GUID is called in this container.
+    pub fn instance_guid(&self, actor: Guid) -> Guid {
+        if self.instance.is_none() { actor } else { hashing::combine(self.id, actor) }
+    }
+}
+
+impl Generation {
+    /// The persistent level, then the streaming cells.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// The actors of `cell`, each with the transform that takes its level's space to the world's.
+    pub fn actors_in<'a>(
+        &'a self,
+        world: &'a World,
+        cell: &'a Cell,
+    ) -> impl ExactSizeIterator<Item = (&'a Actor, &'a Transform)> {
+        cell.actors.iter().map(|&instance| (self.actor(world, instance), &self.container(instance.container).transform))
+    }
+
+    pub(crate) fn plan(&self, level: LevelId) -> &LevelPlan {
+        &self.levels[level.index()]
+    }
+
+    pub(crate) fn container(&self, container: ContainerId) -> &Container {
+        &self.containers[container.index()]
+    }
+
+    pub(crate) fn cell(&self, cell: CellId) -> &Cell {
+        &self.cells[cell.index()]
+    }
+
+    pub(crate) fn actor<'a>(&self, world: &'a World, instance: ActorInstance) -> &'a Actor {
+        world.level(self.container(instance.container).level).actor(instance.actor)
+    }
+
+    pub(crate) fn instance_guid(&self, world: &World, instance: ActorInstance) -> Guid {
+        let container = self.container(instance.container);
+        container.instance_guid(world.level(container.level).guid(instance.actor))
+    }
+
+    pub(crate) fn world_bounds_of(&self, world: &World, instance: ActorInstance) -> Option<Aabb> {
+        Some(self.actor(world, instance).bounds?.transformed(&self.container(instance.container).transform))
+    }
+
+    /// `None` for an actor that takes no part, or that a filter removes.
+    pub(crate) fn placement_of(&self, instance: ActorInstance) -> Option<&Placement> {
+        let container = self.container(instance.container);
+        let cluster =
+            self.plan(container.level).cluster_of(instance.actor).filter(|_| container.keeps(instance.actor))?;
+        self.placements.get(container.first_placement as usize + cluster.index())
+    }
+
+    /// The actors that `placement` placed.
+    pub(crate) fn members_of(&self, placement: &Placement) -> impl Iterator<Item = ActorInstance> + Clone {
+        let (id, container) = (placement.container, self.container(placement.container));
+        let members = self.plan(container.level).members(placement.cluster).iter();
+        members.filter(|&&actor| container.keeps(actor)).map(move |&actor| ActorInstance { container: id, actor })
+    }
+}

@@ -1,0 +1,1 @@
+//! The generation log: write, read, compare.

@@ -1,0 +1,5 @@
+//! The `worldcook` command.
+
+fn main() -> std::process::ExitCode {
+    worldcook::cli::main()
+}

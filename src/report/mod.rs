@@ -1,0 +1,4 @@
+//! Output for people and for CI services.
+
+pub(crate) mod findings;
+pub(crate) mod html;

@@ -1,0 +1,1 @@
+//! Reads Unreal editor packages.

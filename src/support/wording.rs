@@ -1,0 +1,75 @@
+//! Numbers, lists and users' text, as messages print them.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// `12,345`.
+pub(crate) fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 actor`, `12,345 actors`. The noun must take a plain `s`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// `512 B`, `3.4 MiB`.
+pub(crate) fn byte_size(bytes: u64) -> String {
+    match bytes.checked_ilog(1024).unwrap_or(0).min(4) {
+        0 => format!("{bytes} B"),
+        power => format!("{:.1} {}", bytes as f64 / 1024_f64.powi(power as i32), UNITS[power as usize - 1]),
+    }
+}
+
+const UNITS: [&str; 4] = ["KiB", "MiB", "GiB", "TiB"];
+
+/// `a, b, c and 7 more`.
+pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(limit).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        rest => format!("{} and {} more", shown.join(", "), grouped(rest as u64)),
+    }
+}
+
+/// Users' text on one line, with the characters that a terminal would obey written as escapes.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_active = |character: char| {
+        character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if is_active(character) { escaped.extend(character.escape_default()) } else { escaped.push(character) }
+    }
+    escaped.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_lists() {
+        assert_eq!(counted(1, "cell"), "1 cell");
+        assert_eq!(counted(1_234_567, "cell"), "1,234,567 cells");
+        assert_eq!([byte_size(0), byte_size(1023), byte_size(3 << 19)], ["0 B", "1023 B", "1.5 MiB"]);
+        assert_eq!(listed(1..=5, 2), "1, 2 and 3 more");
+    }
+
+    #[test]
+    fn terminal_escapes_become_text() {
+        assert_eq!(printable("Door\n\x1b[2J 扉"), "Door\\n\\u{1b}[2J 扉");
+    }
+}

@@ -1,0 +1,54 @@
+//! The world as plain data: actors, levels, data layers, grids, identifiers and geometry.
+//!
+//! Units and axes are Unreal's: centimetres, left-handed, Z up. Nothing here tells which reader an actor came from.
+
+mod actor;
+mod data_layer;
+mod geometry;
+mod grid;
+mod guid;
+pub(crate) mod hashing;
+mod hlod;
+mod level;
+mod map;
+mod name;
+mod release;
+pub(crate) mod rules;
+
+pub use actor::Actor;
+pub(crate) use actor::{ActorKind, EditorBounds, InstanceFilter, LevelInstance, Reference};
+pub(crate) use data_layer::{ContentBundle, DataLayer, DataLayerKind};
+pub use data_layer::{DataLayerOperator, DataLayerState, LoadFilter};
+pub use geometry::{Aabb, Transform};
+pub(crate) use geometry::{OrientedBox, Rotator};
+pub use glam::{DQuat, DVec3};
+pub use grid::HashKind;
+pub(crate) use grid::{BoundsMethod, Grid, GridLayout, HlodSetup, SpatialSwitches};
+pub use guid::{Guid, ParseGuidError};
+pub(crate) use hlod::{HlodLayer, HlodLayerKind, HlodRecord, HlodSource};
+pub(crate) use level::{ActorId, Level, LevelId, PackageRoot};
+pub use map::World;
+pub(crate) use map::{EngineChoice, Input, InputRole, InputState, PartitionSettings};
+pub use name::Name;
+pub use release::{ParseReleaseError, Release};
+
+/// Defines an index into one particular list, so that indices into different lists cannot be mixed up.
+macro_rules! index_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+
+        impl $name {
+            /// The stated limits keep every list far below 2^32 entries.
+            pub(crate) const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub(crate) const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use index_type;

@@ -1,0 +1,152 @@
+//! Text that many actors share and that compares without regard to case.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+use arcstr::ArcStr;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// An engine name or asset path. It keeps its spelling, compares without ASCII case, and is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Name(ArcStr);
+
+/// Bounds the pool of a thread that meets ever new names.
+const POOL_CAPACITY: usize = 1 << 14;
+
+thread_local! {
+    // One pool per thread, so that parallel readers share no lock and no reference count.
+    static POOL: RefCell<FxHashSet<ArcStr>> = RefCell::default();
+}
+
+impl Name {
+    /// Makes a name. Repeats of one spelling share their memory.
+    pub fn new(text: &str) -> Self {
+        POOL.with_borrow_mut(|pool| {
+            if let Some(shared) = pool.get(text) {
+                return Self(shared.clone());
+            }
+            if pool.len() >= POOL_CAPACITY {
+                pool.clear();
+            }
+            let shared = ArcStr::from(text);
+            pool.insert(shared.clone());
+            Self(shared)
+        })
+    }
+
+    /// `None` for the engine's two spellings of "no value": the empty text and `None`.
+    pub(crate) fn optional(text: &str) -> Option<Self> {
+        (!text.is_empty() && !text.eq_ignore_ascii_case("None")).then(|| Self::new(text))
+    }
+
+    /// The name as it is spelled.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether `text` is this name, in any case.
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.eq_ignore_ascii_case(text)
+    }
+
+    /// The last part of a path: `Island` for `/Game/Maps/Island`, `Actor` for `/Script/Engine.Actor`.
+    pub fn short(&self) -> &str {
+        self.0.rsplit(['/', '.']).next().unwrap_or_default()
+    }
+
+    /// The package of an object path: `/Game/BP_Door` for `/Game/BP_Door.BP_Door_C`.
+    pub(crate) fn package(&self) -> &str {
+        self.0.split('.').next().unwrap_or_default()
+    }
+
+    /// The engine's order of names: by lower-case bytes.
+    pub(crate) fn compare(left: &str, right: &str) -> Ordering {
+        left.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(right.bytes().map(|byte| byte.to_ascii_lowercase()))
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        ArcStr::ptr_eq(&self.0, &other.0) || self.matches(other)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for chunk in self.0.as_bytes().chunks(8) {
+            // Setting bit 5 folds letter case, and merges a few other bytes, which a hash may do.
+            state.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte | 0x20)));
+        }
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        Self::compare(self, other)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), formatter)
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::new(&String::deserialize(deserializer)?))
+    }
+}
+
+impl schemars::JsonSchema for Name {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Name".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        String::json_schema(generator)
+    }
+}
