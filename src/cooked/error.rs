@@ -1,0 +1,59 @@
+//! Why a cook could not be read.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A file of a cook could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {kind}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    kind: ErrorKind,
+}
+
+/// What is wrong with a file of a cook.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The folder has no manifest.
+    #[error("this is not a cook, since it has no manifest.json; make one with `worldcook cook PROJECT --out DIR`")]
+    NotACook,
+    /// The file could not be opened or read.
+    #[error("{0}")]
+    Io(io::Error),
+    /// A later release of worldcook wrote the file, in this version of the format.
+    #[error("it is in format version {0}, which is newer than this worldcook reads; upgrade worldcook")]
+    NewerFormat(u64),
+    /// The file is not as worldcook wrote it. The text says where.
+    #[error("{0}")]
+    Damaged(String),
+}
+
+impl Error {
+    /// The file or folder at fault.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What is wrong with it.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.kind
+    }
+}
+
+impl ErrorKind {
+    pub(super) fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), kind: self }
+    }
+}
+
+/// Returns [`ErrorKind::Damaged`] with the formatted text unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        match $condition {
+            true => {}
+            false => return Err($crate::cooked::ErrorKind::Damaged(format!($($message)+))),
+        }
+    };
+}
+pub(super) use require;
