@@ -14,6 +14,7 @@ mod diff;
 mod explain;
 mod log;
 mod maps;
+mod project;
 mod report;
 mod simulate;
 mod snapshot;

@@ -11,3 +11,13 @@ pub(crate) use output::{
 };
 pub use output::{Cell, Generation};
 pub(crate) use violation::{BrokenRule, Violation};
+
+/// A world that cannot be generated.
+#[derive(Debug, thiserror::Error)]
+#[error("generation is not built yet")]
+pub struct Error;
+
+/// Validates, clusters and places every actor of `world`.
+pub fn generate(_: &crate::world::World) -> Result<Generation, Error> {
+    Err(Error)
+}

@@ -1,5 +1,18 @@
 //! Finds a project's maps and reads them into a [`World`](crate::world::World).
 
+mod discovery;
+mod error;
+mod ledger;
+mod orphans;
+mod project;
+mod reader;
+pub(crate) mod scan;
 pub(crate) mod synth;
 pub(crate) mod text;
 pub(crate) mod unreal;
+
+pub use error::Error;
+pub use project::{MapFile, Project};
+pub(crate) use project::{MapFormat, MapKind};
+pub use reader::LoadOptions;
+pub(crate) use reader::describe_file;

@@ -21,3 +21,28 @@ fn likeness(wanted: &str, choice: &str) -> f64 {
     let last_part = choice.rsplit('/').next().unwrap_or_default();
     strsim::jaro_winkler(&wanted, &choice).max(strsim::jaro_winkler(&wanted, last_part))
 }
+
+/// Adds the nearest choice to serde's message about an unknown key or value. Other messages pass through.
+pub(crate) fn with_nearest_key(message: &str) -> String {
+    let message = message.replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1);
+    let Some((found, expected)) = message.split_once("`, expected ").filter(|_| message.starts_with("unknown ")) else {
+        return message;
+    };
+    let wanted = found.split_once('`').map_or(found, |(_, wanted)| wanted);
+    match probably_meant(wanted, expected.split('`').skip(1).step_by(2)) {
+        Some(choice) => format!("{found}`; did you mean `{choice}`?"),
+        None => message,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_gets_the_nearest_key_and_a_stranger_gets_the_list() {
+        let complain = |key: &str| with_nearest_key(&format!("unknown field `{key}`, expected `name` or `cell_size`"));
+        assert_eq!(complain("cellsize"), "unknown key `cellsize`; did you mean `cell_size`?");
+        assert_eq!(complain("xyz"), "unknown key `xyz`, expected `name` or `cell_size`");
+    }
+}

@@ -31,6 +31,8 @@ pub(crate) struct Level {
     pub world_references: Vec<Guid>,
     /// The level's data layers. The map's are the ones that split cells; an embedded level's serve actor filters.
     pub data_layers: Vec<DataLayer>,
+    /// What the author wrote, for each GUID that a reader made up for a reference by name that matches no actor.
+    pub unresolved_names: rustc_hash::FxHashMap<Guid, Box<str>>,
     /// The folders that hold the level's actor files.
     pub actor_folders: Vec<PackageRoot>,
     // Boxed, so that a million actors are gathered and sorted without being moved.

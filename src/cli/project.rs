@@ -1,0 +1,158 @@
+//! The arguments that name a project and its maps, shared by every command that reads one.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+
+use super::Console;
+use crate::config::Config;
+use crate::finding::Code;
+use crate::generate::{Generation, generate};
+use crate::source::{LoadOptions, MapFile, MapKind, Project};
+use crate::support::wording::{counted, listed};
+use crate::world::{Release, World};
+
+#[derive(clap::Args)]
+pub(super) struct ProjectArgs {
+    /// A project's folder (or one above it), a .uproject, a .uplugin or a map file
+    #[arg(value_name = "PROJECT")]
+    pub project: PathBuf,
+    #[command(flatten)]
+    pub options: ProjectOptions,
+}
+
+/// For a command whose project is not simply its first argument.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Project options")]
+pub(super) struct ProjectOptions {
+    /// A package name (/Game/Maps/Island) or a short name that is unique; `validate` and `maps` take several
+    #[arg(long = "map", value_name = "MAP")]
+    pub maps: Vec<String>,
+    /// The engine release whose rules apply, such as 5.4 [default: the newest that saved the map's files]
+    #[arg(long, value_name = "RELEASE")]
+    pub engine: Option<Release>,
+    /// The config [default: worldcook.toml in the project's folder or the nearest above it]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+/// A project with its config, and the user's choice of maps and engine.
+pub(super) struct OpenProject {
+    pub project: Project,
+    pub config: Config,
+    options: ProjectOptions,
+}
+
+impl ProjectArgs {
+    pub fn open(&self) -> anyhow::Result<OpenProject> {
+        self.options.open(&self.project)
+    }
+}
+
+impl ProjectOptions {
+    pub fn open(&self, path: &Path) -> anyhow::Result<OpenProject> {
+        let project = Project::open(path)?;
+        Ok(OpenProject { config: self.config_for(project.root())?, project, options: self.clone() })
+    }
+
+    /// The config that `--config` names, else the one in `folder` or above it.
+    pub fn config_for(&self, folder: &Path) -> anyhow::Result<Config> {
+        Ok(self.config.as_deref().map_or_else(|| Config::find(folder), Config::read)?)
+    }
+}
+
+impl OpenProject {
+    /// The maps that `--map` names, else every partitioned one that the config covers. Never none.
+    pub fn maps(&self, console: &Console) -> anyhow::Result<Vec<&MapFile>> {
+        if !self.options.maps.is_empty() {
+            let named = self.options.maps.iter().map(|name| self.project.find_map(name));
+            let mut maps = named.collect::<Result<Vec<_>, _>>()?;
+            maps.sort_by_key(|map| (map.package(), map.file()));
+            maps.dedup();
+            return Ok(maps);
+        }
+        let all = self.project.maps();
+        if all.is_empty() {
+            return Err(self.project.no_maps().into());
+        }
+        self.mention_skipped_levels(&all, console);
+        let is_covered = |map: &&MapFile| self.project.was_opened_by(map) || self.config.covers_map(map.package());
+        let covered: Vec<_> = all.iter().copied().filter(is_covered).collect();
+        if covered.is_empty() {
+            bail!("the config excludes every partitioned map: {}", listed(all.iter().map(|map| map.package()), 10));
+        }
+        Ok(covered)
+    }
+
+    /// The one map that a command works on.
+    pub fn map(&self, console: &Console) -> anyhow::Result<&MapFile> {
+        match self.maps(console)?.as_slice() {
+            [only] => Ok(only),
+            several => {
+                let names: Vec<_> = several.iter().map(|map| map.package().as_str()).collect();
+                bail!("this command takes one map; choose with --map:\n{}", names.join("\n"))
+            }
+        }
+    }
+
+    pub fn load_options<'a>(&self, console: &'a Console) -> LoadOptions<'a> {
+        let options = LoadOptions::new(&self.config).progress(console);
+        match self.options.engine {
+            Some(release) => options.engine(release),
+            None => options,
+        }
+    }
+
+    /// Reads a map, and says whose rules apply. It says nothing of files that could not be read.
+    pub fn load(&self, map: &MapFile, console: &Console) -> Result<World, crate::source::Error> {
+        let world = self.project.load(map, &self.load_options(console))?;
+        announce_engine(&world, console);
+        Ok(world)
+    }
+
+    /// Reads the one map and generates it, with a warning if the world is incomplete.
+    pub fn generate(&self, console: &Console) -> anyhow::Result<(World, Generation)> {
+        let world = self.load(self.map(console)?, console)?;
+        warn_if_incomplete(&world, console);
+        let generation = generate(&world)?;
+        Ok((world, generation))
+    }
+
+    fn mention_skipped_levels(&self, maps: &[&MapFile], console: &Console) {
+        let is_skipped = |level: &&MapFile| {
+            matches!(level.kind, MapKind::Unlikely(_))
+                && !maps.contains(level)
+                && self.config.covers_map(level.package())
+        };
+        let skipped: Vec<_> = self.project.levels_in_scope().filter(is_skipped).map(MapFile::file).collect();
+        if !skipped.is_empty() {
+            console.warn(format_args!(
+                "could not read {} (damaged, or Git LFS pointers); with no external actors, none is a partitioned map: {}",
+                counted(skipped.len(), "level"),
+                listed(&skipped, 3)
+            ));
+        }
+    }
+}
+
+pub(super) fn announce_engine(world: &World, console: &Console) {
+    console.note(format_args!("{}: rules of Unreal {}, because {}", world.map(), world.release(), world.engine.reason));
+}
+
+/// One short warning per cause, however many files share it.
+pub(super) fn warn_if_incomplete(world: &World, console: &Console) {
+    use Code::*;
+    for code in [UnreadableFile, LfsPointer, MissingLevel, LevelWithoutDescriptors, MissingDataLayerAsset, NewerRelease]
+    {
+        let mut findings = world.read_findings().iter().filter(|finding| finding.code == code);
+        let Some(first) = findings.next() else { continue };
+        match findings.count() {
+            0 => console.warn(format_args!("{code}: {}", first.message)),
+            more => console.warn(format_args!(
+                "{code}: {}\nThere are {} like it; `worldcook validate` lists them. The world is incomplete.",
+                first.message,
+                counted(more + 1, "finding")
+            )),
+        }
+    }
+}

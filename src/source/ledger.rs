@@ -1,0 +1,63 @@
+//! The account of one map's reading: which files it needed, and what was wrong with them.
+
+use super::error::{Error, FileFault};
+use crate::finding::{Code, Finding};
+use crate::world::{Actor, Input, InputRole, InputState, Name, World};
+
+pub(crate) struct Ledger {
+    map: Name,
+    inputs: Vec<Input>,
+    findings: Vec<Finding>,
+}
+
+impl Ledger {
+    pub fn new(map: Name) -> Self {
+        Self { map, inputs: Vec::new(), findings: Vec::new() }
+    }
+
+    /// Records a file without a finding.
+    pub fn record(&mut self, file: &str, role: InputRole, state: InputState) {
+        self.inputs.push(Input { file: file.into(), role, state });
+    }
+
+    /// Records a file that could not be read, with the finding that says so.
+    pub fn fail(&mut self, file: &str, role: InputRole, fault: &FileFault) {
+        self.record(file, role, fault.into());
+        self.findings.push(fault.to_finding(&self.map, file));
+    }
+
+    /// The error for a file without which nothing of the map can be read.
+    pub fn fatal(&self, file: &str, fault: &FileFault) -> Error {
+        Error::Unreadable(Box::new(fault.to_finding(&self.map, file)))
+    }
+
+    /// See [`Finding::about_actors`].
+    pub fn report_actors(&mut self, code: Code, actors: &[&Actor], subject: &str, message: String) {
+        self.findings.push(Finding::about_actors(code, &self.map, actors, subject, message));
+    }
+
+    /// See [`Finding::about_file`].
+    pub fn report_file(&mut self, code: Code, file: &str, subject: &str, message: String) {
+        self.findings.push(Finding::about_file(code, &self.map, file, subject, message));
+    }
+
+    /// Hands the account to the world, in an order that does not depend on how the files were found.
+    pub fn close(mut self, world: &mut World) {
+        self.inputs.sort_unstable();
+        self.inputs.dedup();
+        self.findings.sort_by(|left, right| {
+            (left.code, &left.file, &left.fingerprint).cmp(&(right.code, &right.file, &right.fingerprint))
+        });
+        self.findings.dedup();
+        (world.inputs, world.findings) = (self.inputs, self.findings);
+    }
+}
+
+impl From<&FileFault> for InputState {
+    fn from(fault: &FileFault) -> Self {
+        match fault {
+            FileFault::LfsPointer => Self::LfsPointer,
+            FileFault::Unreadable(_) => Self::Unreadable,
+        }
+    }
+}

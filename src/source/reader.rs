@@ -1,0 +1,240 @@
+//! Reads a map and every level that it embeds, whatever their format.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::error::{Error, FileFault};
+use super::ledger::Ledger;
+use super::project::{MapFile, MapFormat, Project};
+use super::{text, unreal};
+use crate::Progress;
+use crate::config::Config;
+use crate::finding::Code;
+use crate::world::{Actor, ActorId, EngineChoice, InputRole, InputState, Level, Name, Release, Transform, World};
+
+/// How to read a map.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct LoadOptions<'a> {
+    /// The release whose rules apply and why, if the files are not to decide.
+    pub(crate) engine: Option<EngineChoice>,
+    /// For each of the project's C++ classes, the engine class that it derives from.
+    pub(crate) classes: BTreeMap<String, String>,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+impl Default for LoadOptions<'_> {
+    fn default() -> Self {
+        Self::new(&Config::default())
+    }
+}
+
+impl<'a> LoadOptions<'a> {
+    /// The options that `config` asks for.
+    pub fn new(config: &Config) -> Self {
+        let engine = config.engine.map(|release| EngineChoice { release, reason: "the config says so".to_owned() });
+        Self { engine, classes: config.classes.clone(), progress: &() }
+    }
+
+    /// Applies this release's rules, whatever the config and the files say.
+    pub fn engine(self, release: Release) -> Self {
+        Self { engine: Some(EngineChoice { release, reason: "it was asked for".to_owned() }), ..self }
+    }
+
+    /// Reports to `progress`, one step per file.
+    pub fn progress(self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self }
+    }
+}
+
+/// What differs between the formats. Trouble with one actor goes to the ledger; an `Error` ends the reading.
+pub(super) trait LevelReader {
+    /// The world, with the map as its one level. Its root, engine, inputs and findings are set afterwards.
+    fn read_map(&mut self, map: &MapFile, ledger: &mut Ledger) -> Result<World, Error>;
+
+    /// A level that an instance embeds.
+    fn read_embedded(&mut self, level: &MapFile, ledger: &mut Ledger) -> Result<Embedded, Error>;
+
+    /// The release that the files read so far ask for.
+    fn engine(&self) -> EngineChoice;
+
+    /// Whatever must wait until every level is read and `world.engine` is known.
+    fn finish(&mut self, world: &mut World, ledger: &mut Ledger) -> Result<(), Error>;
+}
+
+pub(super) enum Embedded {
+    Level(Box<Level>),
+    /// It has neither external actors nor descriptors in its own file.
+    WithoutDescriptors,
+    /// Its own file cannot be read.
+    Failed(FileFault),
+}
+
+/// Why a level instance stays one ordinary actor.
+#[derive(Clone, Copy)]
+enum Shortfall {
+    Absent,
+    WithoutDescriptors,
+}
+
+impl Project {
+    /// Reads a map, its actors, and every level, data layer and Blueprint that they need.
+    pub fn load(&self, map: &MapFile, options: &LoadOptions) -> Result<World, Error> {
+        options.progress.start(&format!("Reading {}", map.package.short()), None);
+        let mut ledger = Ledger::new(map.package.clone());
+        let mut reader: Box<dyn LevelReader> = match map.format {
+            MapFormat::Unreal => Box::new(unreal::UnrealReader::new(self, options, &mut ledger)),
+            MapFormat::Text => Box::new(text::TextReader::new(self, options)),
+        };
+        let mut world = reader.read_map(map, &mut ledger)?;
+        ledger.record(&map.file, InputRole::Level(map.package.clone()), InputState::Read);
+        if let Some(file) = self.descriptor_file() {
+            ledger.record(file, InputRole::Project, InputState::Read);
+        }
+        self.embed_levels(&mut world, map.format, &mut *reader, &mut ledger)?;
+        world.root = self.root().to_owned();
+        world.engine = options.engine.clone().unwrap_or_else(|| reader.engine());
+        reader.finish(&mut world, &mut ledger)?;
+        world.levels.iter_mut().for_each(|level| drop_unsound_geometry(level, &mut ledger));
+        ledger.close(&mut world);
+        Ok(world)
+    }
+
+    /// Follows level instances, breadth first. Each level is read once, however many instances use it.
+    fn embed_levels(
+        &self,
+        world: &mut World,
+        format: MapFormat,
+        reader: &mut dyn LevelReader,
+        ledger: &mut Ledger,
+    ) -> Result<(), Error> {
+        let mut seen: FxHashMap<Name, Option<Shortfall>> = [(world.map().clone(), None)].into_iter().collect();
+        let mut next = 0;
+        while let Some(level) = world.levels.get(next) {
+            let mut found = Vec::new();
+            for (_, actor) in level.actors().filter(|(_, actor)| !actor.editor_only) {
+                let embedded = actor.level_instance().filter(|instance| instance.embedded);
+                let Some(package) = embedded.and_then(|instance| instance.level.as_ref()) else { continue };
+                if !seen.contains_key(package) {
+                    let shortfall = self.read_instanced_level(package, format, reader, ledger, &mut found)?;
+                    seen.insert(package.clone(), shortfall);
+                }
+                if let Some(shortfall) = seen[package] {
+                    self.report_shortfall(shortfall, actor, package, format, ledger);
+                }
+            }
+            world.levels.extend(found);
+            next += 1;
+        }
+        Ok(())
+    }
+
+    fn read_instanced_level(
+        &self,
+        package: &Name,
+        format: MapFormat,
+        reader: &mut dyn LevelReader,
+        ledger: &mut Ledger,
+        found: &mut Vec<Level>,
+    ) -> Result<Option<Shortfall>, Error> {
+        let role = InputRole::Level(package.clone());
+        let Some(level) = self.levels_named(package).find(|level| level.format == format) else {
+            if let Some(file) = self.expected_file(package, format.ending()) {
+                ledger.record(&file, role, InputState::Absent);
+            }
+            return Ok(Some(Shortfall::Absent));
+        };
+        let shortfall = match reader.read_embedded(level, ledger)? {
+            Embedded::Level(level) => {
+                found.push(*level);
+                None
+            }
+            Embedded::WithoutDescriptors => Some(Shortfall::WithoutDescriptors),
+            Embedded::Failed(fault) => {
+                ledger.fail(&level.file, role, &fault);
+                return Ok(None);
+            }
+        };
+        ledger.record(&level.file, role, InputState::Read);
+        Ok(shortfall)
+    }
+
+    fn report_shortfall(
+        &self,
+        shortfall: Shortfall,
+        actor: &Actor,
+        level: &Name,
+        format: MapFormat,
+        ledger: &mut Ledger,
+    ) {
+        let (code, cause, cure) = match shortfall {
+            Shortfall::Absent => {
+                let place = self.expected_file(level, format.ending());
+                let place = place.map_or_else(
+                    || "no plugin of the project holds it".to_owned(),
+                    |file| format!("there is no {file}"),
+                );
+                (
+                    Code::MissingLevel,
+                    format!("is not in the project ({place})"),
+                    "Fetch or restore the level, or delete the instance",
+                )
+            }
+            Shortfall::WithoutDescriptors => (
+                Code::LevelWithoutDescriptors,
+                "has no external actors and no descriptors of its own".to_owned(),
+                "Turn on Use External Actors in that level, or save it again with 5.5 or later",
+            ),
+        };
+        let label = actor.label();
+        let message =
+            format!("Level instance '{label}' uses {level}, which {cause}, so its actors are in no cell. {cure}.");
+        ledger.report_actors(code, &[actor], level, message);
+    }
+}
+
+/// Keeps the model's promise that every number is finite and no box is inverted.
+fn drop_unsound_geometry(level: &mut Level, ledger: &mut Ledger) {
+    let is_unsound =
+        |actor: &Actor| actor.bounds.is_some_and(|bounds| !bounds.is_sound()) || !actor.transform.is_finite();
+    let unsound: Vec<ActorId> = level.actors().filter(|(_, actor)| is_unsound(actor)).map(|(id, _)| id).collect();
+    for id in unsound {
+        let actor = level.actor_mut(id);
+        let mut message = format!("'{}' has ", actor.label());
+        match actor.bounds.take_if(|bounds| !bounds.is_sound()) {
+            Some(bounds) => {
+                let defect =
+                    if bounds.size().is_finite() && bounds.center().is_finite() { "inverted" } else { "not finite" };
+                message += &format!(
+                    "bounds that are {defect} (min {:?}, max {:?}). They are ignored, so it is always loaded. ",
+                    bounds.min.to_array(),
+                    bounds.max.to_array()
+                );
+                actor.relative_bounds = None;
+            }
+            None => message += "a transform that is not finite, which is ignored. ",
+        }
+        if !actor.transform.is_finite() {
+            actor.transform = Transform::IDENTITY;
+        }
+        message += "Check the location and scale of the actor and of its components, and save it again.";
+        ledger.report_actors(Code::InvalidBounds, &[actor], "", message);
+    }
+}
+
+/// Reads one actor file with no project around it, so with assumed class defaults and, if the actor is attached,
+/// perhaps with a position relative to its parent. The name need not tell the format. `None` is a deleted actor.
+pub(crate) fn describe_file(path: &Path) -> Result<Option<Actor>, Error> {
+    let described = match unreal::is_package(path) {
+        Ok(true) => unreal::describe_file(path),
+        Ok(false) => text::describe_file(path).map(Some),
+        Err(fault) => Err(fault),
+    };
+    let file = path.to_string_lossy();
+    match described {
+        Ok(actor) => Ok(actor.map(|actor| Actor { file: file.into(), ..actor })),
+        Err(fault) => Err(Error::Unreadable(Box::new(fault.to_finding("", &file)))),
+    }
+}

@@ -1,0 +1,91 @@
+//! Writes a file so that a failure never damages the one that was there.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::time::Duration;
+
+/// Writes `path` whole or not at all, making its folder if need be. Errors name the file.
+pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    write_unnamed(path, contents)
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
+}
+
+fn write_unnamed(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        contents(&mut out)?;
+        out.flush()
+    };
+    // A device or a pipe is written to, not replaced.
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fill(&File::options().write(true).open(path)?);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // `make_in` gives the file ordinary permissions, where a temporary file would be private.
+    let draft = tempfile::Builder::new().prefix(".worldcook-").make_in(folder, |path| File::create_new(path))?;
+    fill(draft.as_file())?;
+    replace(&draft.into_temp_path(), path)
+}
+
+/// Renames `from` over `to`. On Windows that fails while `to` is read-only or another program has it open.
+pub(crate) fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    insist(to, || fs::rename(from, to))
+}
+
+/// Removes a file, with the patience of [`replace`]. One that is already gone is no error.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match insist(path, || fs::remove_file(path)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}
+
+fn insist(path: &Path, attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        cfg!(windows)
+            && (error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    // Virus scanners and indexers let go within a moment: about two seconds in all.
+    for pause in (0..8).map(|round| Duration::from_millis(8 << round)) {
+        match attempt() {
+            Err(error) if is_held(&error) => {
+                make_writable(path);
+                std::thread::sleep(pause);
+            }
+            result => return result,
+        }
+    }
+    attempt().map_err(|error| match is_held(&error) {
+        true => io::Error::new(error.kind(), format!("{error}; close the program that has the file open")),
+        false => error,
+    })
+}
+
+// Only Windows gets here, where this clears one attribute and grants nobody anything.
+#[allow(clippy::permissions_set_readonly_false)]
+fn make_writable(path: &Path) {
+    if let Ok(mut permissions) = fs::metadata(path).map(|metadata| metadata.permissions()) {
+        permissions.set_readonly(false);
+        // If this fails, so does the next attempt, with the better error.
+        let _ = fs::set_permissions(path, permissions);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("report.txt");
+        write(&path, |out| out.write_all(b"old")).unwrap();
+        let error = write(&path, |out| out.write_all(b"new").and(Err(io::Error::other("disk full")))).unwrap_err();
+        assert!(error.to_string().ends_with("report.txt: disk full"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
