@@ -23,6 +23,41 @@ pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, E
     serde_json::from_str(text).map_err(|error| {
         let (line, column, message) = (error.line(), error.column(), error.to_string());
         let cause = message.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&message);
-        Error(format!("line {line}, column {column}: {}", suggest::with_nearest_key(cause)))
+        // These causes name their key themselves.
+        let names_key = ["unknown field", "missing field", "duplicate field"].iter().any(|own| cause.starts_with(own));
+        let (before, column) = text_before(text, line, column);
+        let key = last_key(before).filter(|_| !names_key);
+        let place = key.map(|key| format!(" ({} key `{key:.80}`)", if error.is_data() { "at" } else { "near" }));
+        Error(format!(
+            "line {line}, column {column}: {}{}",
+            suggest::with_nearest_key(cause),
+            place.unwrap_or_default()
+        ))
     })
+}
+
+/// The text up to a line and byte column, and that column in characters, which is how editors count.
+fn text_before(text: &str, line: usize, column: usize) -> (&str, usize) {
+    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let before = &text[..text.floor_char_boundary(start + column)];
+    (before, before[start..].chars().count().max(1))
+}
+
+/// The last key of the innermost object that is open at the end of `text` and has a key.
+fn last_key(text: &str) -> Option<&str> {
+    let mut keys: Vec<Option<&str>> = Vec::new();
+    let (mut string_start, mut last_string) = (None, None);
+    let mut bytes = text.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (string_start, byte) {
+            (Some(_), b'\\') => drop(bytes.next()),
+            (Some(start), b'"') => (string_start, last_string) = (None, text.get(start..at)),
+            (None, b'"') => string_start = Some(at + 1),
+            (None, b'{') => keys.push(None),
+            (None, b'}') if keys.len() > 1 => drop(keys.pop()),
+            (None, b':') => *keys.last_mut()? = last_string,
+            _ => {}
+        }
+    }
+    keys.into_iter().flatten().last()
 }

@@ -1,0 +1,75 @@
+//! From the bytes of a text world's files to their keys.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::actor::Draft;
+use super::names::{self, Vocabulary};
+use super::schema::{ActorFile, FormatVersion, LevelFile};
+use crate::source::MapFormat;
+use crate::source::error::FileFault;
+use crate::source::scan::ends_with;
+use crate::support::{json, text_file};
+use crate::world::Actor;
+
+/// A file is held whole while it is parsed, by every thread at once.
+const FILE_LIMIT: u64 = 256 << 20;
+
+/// Reads a `.world.json`.
+pub(crate) fn read_level_file(path: &Path) -> Result<LevelFile, FileFault> {
+    read(path).map(|(level, _)| level)
+}
+
+/// The actors that `file` holds: one, or a level's inline actors if it is a `.world.json`.
+pub(crate) fn actors_in(file: &str, bytes: &[u8]) -> Result<Vec<ActorFile>, FileFault> {
+    if ends_with(file, MapFormat::Text.ending()) && !file.to_ascii_lowercase().contains("/__externalactors__/") {
+        parse(bytes).map(|level: LevelFile| level.actors)
+    } else {
+        parse(bytes).map(|actor| vec![actor])
+    }
+}
+
+/// A level that has a key which only maps have counts as one, so that forgetting `grids` is an error.
+pub(in crate::source) fn is_partitioned(path: &Path) -> Result<bool, FileFault> {
+    let level = read_level_file(path)?;
+    Ok(level.grids.is_some() || level.hash.is_some() || level.engine.is_some())
+}
+
+/// One actor file with no level around it. Its names for other actors and for layers stay unresolved.
+pub(in crate::source) fn describe_file(path: &Path) -> Result<Actor, FileFault> {
+    let (mut entry, file_size): (ActorFile, _) = read(path)?;
+    entry.content_bundle = None;
+    let draft = Draft::new(entry, &Vocabulary::default()).map_err(FileFault::Unreadable)?;
+    let mut actor = draft.actor;
+    actor.file_size = file_size;
+    draft.links.apply(&mut actor, |name| name.parse().unwrap_or_else(|_| names::derived_guid("", name)));
+    Ok(*actor)
+}
+
+/// The file's keys and its length.
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, u64), FileFault> {
+    let bytes = text_file::read_bytes(path, FILE_LIMIT)?;
+    Ok((parse(&bytes)?, bytes.len() as u64))
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileFault> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        #[serde(rename = "format_version")]
+        _version: Option<FormatVersion>,
+    }
+
+    FileFault::refuse_lfs_pointer(bytes)?;
+    let text = text_file::decode(bytes)?;
+    // serde would take a list for an object's values, in order.
+    if text.trim_start().starts_with('[') {
+        return Err(FileFault::Unreadable("line 1, column 1: expected one object, found a list".to_owned()));
+    }
+    json::parse(&text).map_err(|error| {
+        // A newer version explains whatever else is strange about the file.
+        let newer = json::parse::<Versioned>(&text).err().filter(|error| error.to_string().contains("format version"));
+        FileFault::Unreadable(newer.unwrap_or(error).to_string())
+    })
+}

@@ -1,0 +1,223 @@
+//! Reads the levels of a text world.
+
+use std::collections::BTreeMap;
+
+use super::actor::Draft;
+use super::filters::{self, PendingFilter};
+use super::names::{ActorNames, Target, Vocabulary, derived_guid, hint};
+use super::schema::LevelFile;
+use super::{files, settings};
+use crate::Progress;
+use crate::finding::Code;
+use crate::source::error::{Error, FileFault};
+use crate::source::ledger::Ledger;
+use crate::source::project::EXTERNAL_ACTORS;
+use crate::source::reader::{Embedded, LevelReader};
+use crate::source::scan::Scan;
+use crate::source::{LoadOptions, MapFile, MapFormat, Project};
+use crate::world::{DataLayer, DataLayerKind, EngineChoice, Guid, InputRole, Level, Name, Release, World};
+
+/// For good, so that upgrading worldcook moves no actor.
+const DEFAULT_RELEASE: Release = Release::V5_7;
+
+pub(in crate::source) struct TextReader<'a> {
+    project: &'a Project,
+    progress: &'a dyn Progress,
+    stated_release: Option<Release>,
+    map_layers: Vec<DataLayer>,
+    /// One per level, in the world's order.
+    vocabularies: Vec<Vocabulary>,
+    filters: Vec<PendingFilter>,
+}
+
+/// A level whose own file has been understood.
+struct LevelHead {
+    level: Level,
+    vocabulary: Vocabulary,
+    references: Vec<String>,
+    inline_actors: Vec<Draft>,
+}
+
+impl<'a> TextReader<'a> {
+    pub fn new(project: &'a Project, options: &LoadOptions<'a>) -> Self {
+        let (map_layers, vocabularies, filters) = Default::default();
+        Self { project, progress: options.progress, stated_release: None, map_layers, vocabularies, filters }
+    }
+
+    /// The world with an empty map, and that map's head.
+    fn map_head(&mut self, map: &MapFile) -> Result<(World, LevelHead), FileFault> {
+        let (entry, size): (LevelFile, _) = files::read(&self.project.path_of(&map.file))?;
+        let settings = settings::partition_settings(&entry).map_err(FileFault::Unreadable)?;
+        let world = World {
+            hlod_layers: settings::hlod_layers(&entry.hlod_layers).map_err(FileFault::Unreadable)?,
+            content_bundles: settings::content_bundles(&entry.content_bundles).map_err(FileFault::Unreadable)?,
+            levels: Vec::new(),
+            settings,
+            ..World::new(Level::default(), DEFAULT_RELEASE, Default::default(), Vec::new())
+        };
+        self.stated_release = entry.engine;
+        let inherited = Vocabulary { content_bundles: world.content_bundles.clone(), ..Vocabulary::default() };
+        let head = self.head(map, entry, size, inherited).map_err(FileFault::Unreadable)?;
+        self.map_layers = head.level.data_layers.clone();
+        Ok((world, head))
+    }
+
+    fn head(&self, source: &MapFile, entry: LevelFile, size: u64, inherited: Vocabulary) -> Result<LevelHead, String> {
+        let mut level = Level::new(source.package.clone(), &source.file);
+        level.pivot_offset = entry.pivot_offset.into();
+        level.actor_folders = self.project.external_folders(EXTERNAL_ACTORS, &source.package);
+        level.data_layers = settings::data_layers(&entry.data_layers, &source.file)?;
+        let mut vocabulary = Vocabulary { level: source.package.clone(), ..inherited };
+        for (layer, stated) in level.data_layers.iter_mut().zip(&entry.data_layers) {
+            if stated.asset.is_none() && stated.instance_name.is_none() {
+                self.identify_with_map_layer(layer, vocabulary.layers.get(&stated.name));
+            }
+            vocabulary.layers.insert(stated.name.clone(), layer.asset.as_ref().unwrap_or(&layer.instance_name).clone());
+        }
+        let inline = entry.actors.into_iter().enumerate().map(|(index, actor)| {
+            let draft = Draft::new(actor, &vocabulary).map_err(|cause| format!("in `actors[{index}]`, {cause}"));
+            draft.map(|draft| stored_in(draft, &source.file, size))
+        });
+        Ok(LevelHead {
+            inline_actors: inline.collect::<Result<_, _>>()?,
+            level,
+            references: entry.references,
+            vocabulary,
+        })
+    }
+
+    /// An instanced level's layer that has the name of one of the map's is that layer.
+    fn identify_with_map_layer(&self, layer: &mut DataLayer, map_key: Option<&Name>) {
+        let Some(key) = map_key else { return };
+        if self.map_layers.iter().any(|own| own.asset.as_ref() == Some(key)) {
+            layer.asset = Some(key.clone());
+        } else {
+            layer.instance_name = key.clone();
+        }
+    }
+
+    fn read_level(&mut self, head: LevelHead, ledger: &mut Ledger) -> Result<Level, Error> {
+        let LevelHead { mut level, vocabulary, references, inline_actors: mut drafts } = head;
+        for root in &level.actor_folders {
+            // The folder of level `A/B` lies inside that of level `A`.
+            let skip =
+                |folder: &str| self.project.levels_named(&format!("{}/{folder}", level.package)).next().is_some();
+            let endings = [MapFormat::Text.actor_ending()];
+            let (root, folder) = (self.project.root(), &*root.folder);
+            let scanned =
+                Scan { root, folder, endings: &endings, skip: &skip, progress: self.progress }.read(|found| {
+                    let (entry, size) = files::read(found.path)?;
+                    Ok(stored_in(Draft::new(entry, &vocabulary).map_err(FileFault::Unreadable)?, found.file, size))
+                })?;
+            drafts.extend(scanned.items);
+            scanned.faults.iter().for_each(|(file, fault)| ledger.fail(file, InputRole::Actor, fault));
+        }
+        self.link(&mut level, drafts, &references, ledger);
+        self.vocabularies.push(vocabulary);
+        Ok(level)
+    }
+
+    /// Turns names into GUIDs and hands the actors to the level.
+    fn link(&mut self, level: &mut Level, drafts: Vec<Draft>, references: &[String], ledger: &mut Ledger) {
+        let wanted = drafts.iter().flat_map(|draft| draft.links.texts()).chain(references.iter().map(String::as_str));
+        let names = ActorNames::of(drafts.iter().map(|draft| &*draft.actor), wanted);
+        let mut unresolved = rustc_hash::FxHashMap::<Guid, Box<str>>::default();
+        let mut guid_of = |text: &str, file: &str| match names.target(text) {
+            Target::Actor(guid) => guid,
+            target => {
+                if target == Target::Ambiguous {
+                    let cause = format!("it refers to `{text}`, which is the name of several actors; use a GUID");
+                    ledger.fail(file, InputRole::Actor, &FileFault::Unreadable(cause));
+                }
+                // Derived from no level, so that it cannot be a real actor's.
+                let guid = derived_guid("", text);
+                // The least spelling stays, whichever file was read first.
+                let spelling = unresolved.entry(guid).or_insert_with(|| text.into());
+                *spelling = text.min(spelling).into();
+                guid
+            }
+        };
+        level.world_references = references.iter().map(|text| guid_of(text, &level.file)).collect();
+        let actors = drafts.into_iter().map(|Draft { mut actor, links, filter }| {
+            let file = std::mem::take(&mut actor.file);
+            links.apply(&mut actor, |text| guid_of(text, &file));
+            actor.file = file;
+            self.filters.extend(filter.map(|entry| PendingFilter {
+                level: level.package.clone(),
+                actor: actor.guid,
+                entry,
+            }));
+            actor
+        });
+        let actors = actors.collect();
+        level.set_actors(actors);
+        level.unresolved_names = unresolved;
+    }
+}
+
+fn stored_in(mut draft: Draft, file: &str, size: u64) -> Draft {
+    (draft.actor.file, draft.actor.file_size) = (file.into(), size);
+    draft
+}
+
+impl LevelReader for TextReader<'_> {
+    fn read_map(&mut self, map: &MapFile, ledger: &mut Ledger) -> Result<World, Error> {
+        let (mut world, head) = self.map_head(map).map_err(|fault| ledger.fatal(&map.file, &fault))?;
+        world.levels.push(self.read_level(head, ledger)?);
+        Ok(world)
+    }
+
+    fn read_embedded(&mut self, level: &MapFile, ledger: &mut Ledger) -> Result<Embedded, Error> {
+        let inherited = self.vocabularies.first().cloned().unwrap_or_default();
+        let head = files::read(&self.project.path_of(&level.file))
+            .and_then(|(entry, size)| self.head(level, entry, size, inherited).map_err(FileFault::Unreadable));
+        match head {
+            Ok(head) => Ok(Embedded::Level(Box::new(self.read_level(head, ledger)?))),
+            Err(fault) => Ok(Embedded::Failed(fault)),
+        }
+    }
+
+    fn engine(&self) -> EngineChoice {
+        let reason = if self.stated_release.is_some() { "the map says so" } else { "that is a text world's default" };
+        EngineChoice { release: self.stated_release.unwrap_or(DEFAULT_RELEASE), reason: reason.to_owned() }
+    }
+
+    fn finish(&mut self, world: &mut World, ledger: &mut Ledger) -> Result<(), Error> {
+        filters::resolve(world, &self.filters, &self.vocabularies, ledger);
+        report_unresolved_layers(world, ledger);
+        report_unknown_hlod_layers(world, ledger);
+        Ok(())
+    }
+}
+
+fn report_unresolved_layers(world: &World, ledger: &mut Ledger) {
+    for layer in world.data_layers().iter().filter(|layer| layer.kind == DataLayerKind::Unresolved) {
+        let message = format!(
+            "Data layer {} has the type `unresolved`: its asset could not be read when the world was converted. Its \
+             actors count as being in no layer. Set its `type` to `runtime` or `editor`.",
+            layer.short_name
+        );
+        let subject = layer.asset.as_ref().unwrap_or(&layer.instance_name);
+        ledger.report_file(Code::MissingDataLayerAsset, &layer.file, subject, message);
+    }
+}
+
+fn report_unknown_hlod_layers(world: &World, ledger: &mut Ledger) {
+    let map_file = &*world.main_level().file;
+    let by_map = (world.settings.default_hlod_layer.iter())
+        .chain(world.settings.grids.iter().flat_map(|grid| &grid.hlod_layers))
+        .chain(world.hlod_layers.iter().filter_map(|layer| layer.parent.as_ref()));
+    let by_actors = world.actors().filter_map(|actor| Some((actor.hlod_layer.as_ref()?, &*actor.file)));
+    let mut first_users = BTreeMap::new();
+    for (name, file) in by_map.map(|name| (name, map_file)).chain(by_actors) {
+        first_users.entry(name).or_insert(file);
+    }
+    world.hlod_layers.iter().for_each(|layer| _ = first_users.remove(&layer.path));
+    for (name, file) in first_users {
+        let hint = hint(name, world.hlod_layers.iter().map(|layer| layer.path.as_str()));
+        let cure = if hint.is_empty() { ". Add it there." } else { &hint };
+        let message =
+            format!("HLOD layer {name} is not in the `hlod_layers` of {map_file}, so it makes no proxies{cure}");
+        ledger.report_file(Code::MissingHlodLayer, file, name, message);
+    }
+}
