@@ -1,3 +1,77 @@
 //! Turns a generated world into findings and answers.
 
 pub(crate) mod budgets;
+mod engine_rules;
+mod policy;
+mod scene;
+
+use std::cmp::Reverse;
+
+use policy::Policy;
+pub(crate) use scene::Scene;
+
+use crate::config::Config;
+use crate::finding::{Code, Finding};
+use crate::generate::Generation;
+use crate::support::wording::{grouped, listed};
+use crate::world::World;
+
+/// Up to this many Git LFS pointers in a map get a finding each.
+const POINTERS_NAMED_SINGLY: usize = 5;
+
+/// What is wrong with a world, the worst first: what its reader found, the engine's rules that it breaks, and what the
+/// engine would do in silence. The config's severities, thresholds and allowances apply; its budgets are not judged.
+///
+/// ```
+/// use worldcook::config::Config;
+/// use worldcook::finding::Code;
+/// use worldcook::source::{LoadOptions, Project};
+///
+/// let project = Project::open("fixtures/broken")?;
+/// let config = Config::find(project.root())?;
+/// let world = project.load(project.maps()[0], &LoadOptions::new(&config))?;
+/// let generation = worldcook::generate::generate(&world)?;
+/// let findings = worldcook::check::findings(&world, &generation, &config);
+/// assert!(findings.iter().any(|finding| finding.code == Code::CrossDataLayerReference));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn findings(world: &World, generation: &Generation, config: &Config) -> Vec<Finding> {
+    let mut findings = unjudged_findings(&Scene::new(world, generation), config);
+    Policy::new(config).apply(&mut findings);
+    sort(&mut findings);
+    findings
+}
+
+/// Before the config's severities and allowances.
+fn unjudged_findings(scene: &Scene, _config: &Config) -> Vec<Finding> {
+    let mut findings = read_findings(scene.world);
+    findings.extend(engine_rules::findings(scene));
+    findings
+}
+
+/// The reader's findings, with a crowd of Git LFS pointers as one: they have one cause and one cure.
+fn read_findings(world: &World) -> Vec<Finding> {
+    let is_pointer = |finding: &&Finding| finding.code == Code::LfsPointer;
+    let files: Vec<String> = world.findings.iter().filter(is_pointer).map(|finding| finding.file.clone()).collect();
+    if files.len() <= POINTERS_NAMED_SINGLY {
+        return world.findings.clone();
+    }
+    let message = format!(
+        "{} files of this map are Git LFS pointers, not the files themselves: {}. Fetch them with `git lfs pull`; \
+         `worldcook maps --files` lists the files that are needed.",
+        grouped(files.len() as u64),
+        listed(&files, 1)
+    );
+    let crowd = Finding::about_file(Code::LfsPointer, world.map(), &files[0], "", message);
+    let others = world.findings.iter().filter(|finding| !is_pointer(finding)).cloned();
+    others.chain([Finding { related_files: files[1..].to_vec(), ..crowd }]).collect()
+}
+
+/// The worst first, and within one code by map and label.
+fn sort(findings: &mut [Finding]) {
+    fn key(finding: &Finding) -> impl Ord {
+        let label = finding.actors.first().map(|actor| &actor.label);
+        (Reverse(finding.severity), finding.code, &finding.map, label, &finding.file, &finding.fingerprint)
+    }
+    findings.sort_unstable_by(|left, right| key(left).cmp(&key(right)));
+}

@@ -1,21 +1,53 @@
 //! `worldcook.toml`.
 
 pub(crate) mod budgets;
+mod gate;
+mod pattern;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::support::text_file;
+use serde::{Deserialize, Deserializer};
+
+pub(crate) use gate::{Allowance, FailOn, Thresholds};
+use gate::{CANNOT_BE_HIDDEN, MapChoice, SeveritySetting, Validate};
+pub(crate) use pattern::Pattern;
+
+use crate::finding::{Code, Severity};
+use crate::support::{suggest, text_file};
 use crate::world::Release;
 
+const FORMAT_VERSION: u32 = 1;
+
 /// A team's settings. The default is what applies with no file.
-#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+///
+/// ```
+/// use worldcook::config::Config;
+/// use worldcook::finding::{Code, Severity};
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("worldcook.toml"), "[severity]\ngiant-cluster = \"error\"")?;
+/// assert_eq!(Config::find(folder.path())?.severity_of(Code::GiantCluster), Some(Severity::Error));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(description = "The settings in worldcook.toml.")]
 pub struct Config {
+    /// The version of this format. A file without it is of version 1.
+    format_version: Option<u32>,
     /// The engine release whose rules apply.
+    #[serde(deserialize_with = "release_as_text_or_number")]
     pub(crate) engine: Option<Release>,
     /// For each of the project's C++ classes, the engine class that it derives from.
     pub(crate) classes: BTreeMap<String, String>,
+    maps: MapChoice,
+    pub(crate) validate: Validate,
+    /// The severity of each code that is not to have its default.
+    severity: BTreeMap<Code, SeveritySetting>,
+    pub(crate) thresholds: Thresholds,
+    #[serde(rename = "allow")]
+    pub(crate) allowances: Vec<Allowance>,
     pub(crate) budgets: budgets::Budgets,
     /// The file that the settings came from.
     #[serde(skip)]
@@ -33,7 +65,8 @@ pub struct Error {
 impl Config {
     /// Reads the `worldcook.toml` in `folder` or the nearest above it, if there is one.
     pub fn find(folder: &Path) -> Result<Self, Error> {
-        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        let folder =
+            folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned());
         let path = folder.ancestors().map(|folder| folder.join("worldcook.toml")).find(|path| path.exists());
         path.map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
@@ -42,12 +75,73 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let error = |cause: String| Error { path: path.to_owned(), cause };
         let text = text_file::read(path, text_file::SMALL_FILE_LIMIT).map_err(|cause| error(cause.to_string()))?;
-        let config: Self = toml::from_str(&text).map_err(|cause| error(cause.to_string()))?;
-        Ok(Self { path: Some(path.to_owned()), ..config })
+        Ok(Self { path: Some(path.to_owned()), ..Self::parse(&text).map_err(error)? })
+    }
+
+    /// The severity that findings of this code get. `None` if the code is off.
+    pub fn severity_of(&self, code: Code) -> Option<Severity> {
+        self.severity.get(&code).map_or(Some(code.default_severity()), |setting| setting.severity())
     }
 
     /// Whether commands cover this map when no `--map` names one.
-    pub(crate) fn covers_map(&self, _package: &str) -> bool {
-        true
+    pub(crate) fn covers_map(&self, package: &str) -> bool {
+        // People also name a map by its file, or by the folders that they see on disk.
+        let on_disk = package.strip_prefix("/Game/").map(|path| format!("Content/{path}.umap"));
+        let names_it =
+            |pattern: &Pattern| pattern.is_within(package) || on_disk.iter().any(|file| pattern.is_within(file));
+        (self.maps.include.is_empty() || self.maps.include.iter().any(names_it))
+            && !self.maps.exclude.iter().any(names_it)
     }
+
+    /// Where a path that the config holds leads: it is relative to the config's own folder.
+    pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
+        let path = path.to_string_lossy();
+        let folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        folder.join(path.replace(['\\', '/'], std::path::MAIN_SEPARATOR_STR))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: Option<u32>,
+        }
+        // A later format's keys would otherwise be called unknown.
+        let version = toml::from_str::<Version>(text).map_err(|error| located(&error, text))?.format_version;
+        if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
+            return Err(format!(
+                "it has format version {version}, and this worldcook reads {FORMAT_VERSION}; upgrade worldcook"
+            ));
+        }
+        let config: Self = toml::from_str(text).map_err(|error| located(&error, text))?;
+        config.defect().map_or(Ok(config), Err)
+    }
+
+    fn defect(&self) -> Option<String> {
+        let is_softened = |code: &&Code| code.is_incomplete_read() && self.severity_of(**code) != Some(Severity::Error);
+        let softened = self
+            .severity
+            .keys()
+            .find(is_softened)
+            .map(|code| format!("`[severity]` lowers `{code}`, {CANNOT_BE_HIDDEN}"));
+        let mut allowances = self.allowances.iter().zip(1..);
+        let allowance = allowances
+            .find_map(|(allowance, place)| Some(format!("`[[allow]]` number {place} {}", allowance.defect()?)));
+        softened.or(allowance).or_else(|| self.thresholds.defect())
+    }
+}
+
+fn located(error: &toml::de::Error, text: &str) -> String {
+    let cause = suggest::with_nearest_key(error.message().trim_end());
+    let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return cause };
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    format!("line {}, column {column}: {cause}", before.matches('\n').count() + 1)
+}
+
+/// People write `engine = 5.4` as often as `engine = "5.4"`.
+fn release_as_text_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Release>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    };
+    text.parse().map(Some).map_err(serde::de::Error::custom)
 }

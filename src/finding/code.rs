@@ -1,8 +1,10 @@
 //! The stable codes of findings.
 
 use std::fmt;
+use std::str::FromStr;
 
 use super::Severity::{self, *};
+use crate::support::suggest;
 
 macro_rules! codes {
     ($($(#[doc = $summary:literal])+ $variant:ident = $text:literal, $severity:ident;)+) => {
@@ -112,6 +114,32 @@ codes! {
     NewerRelease = "newer-release", Warning;
     /// An allowance in the config matches no finding.
     UnusedAllowance = "unused-allowance", Warning;
+}
+
+impl Code {
+    /// Nothing may hide or soften such a finding, or a broken checkout would pass.
+    pub(crate) fn is_incomplete_read(self) -> bool {
+        matches!(self, Self::UnreadableFile | Self::LfsPointer)
+    }
+}
+
+/// The text is no finding's code.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown code `{text}`; the nearest is `{nearest}`, and `worldcook codes` lists them all")]
+pub struct ParseCodeError {
+    text: String,
+    nearest: &'static str,
+}
+
+impl FromStr for Code {
+    type Err = ParseCodeError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::ALL.iter().copied().find(|code| code.as_str().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let nearest = suggest::nearest(text, Self::ALL.iter().map(|code| code.as_str()), 1);
+            ParseCodeError { text: text.to_owned(), nearest: nearest.first().copied().unwrap_or_default() }
+        })
+    }
 }
 
 impl fmt::Display for Code {

@@ -1,15 +1,17 @@
 //! What worldcook reports: one model for every rule and every output format.
 
 mod code;
+mod tally;
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use code::Code;
+pub use code::{Code, ParseCodeError};
+pub(crate) use tally::Tally;
 
-use crate::world::{Actor, Guid};
+use crate::world::{Actor, Guid, Name};
 
 /// How much a finding matters. The severities are ordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -52,6 +54,9 @@ pub struct Finding {
     pub fingerprint: String,
     /// The actors involved, the referring one first.
     pub actors: Vec<FindingActor>,
+    /// Further files that have a part in the finding.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related_files: Vec<String>,
 }
 
 /// An actor that a finding names.
@@ -64,11 +69,22 @@ pub struct FindingActor {
     pub label: String,
     /// Its file, relative to the project and with `/`.
     pub file: String,
+    /// The class that it shows and its native class. Allowances match on these, and on the folder.
+    #[serde(skip)]
+    pub(crate) classes: [Name; 2],
+    #[serde(skip)]
+    pub(crate) folder: Option<Name>,
 }
 
 impl From<&Actor> for FindingActor {
     fn from(actor: &Actor) -> Self {
-        Self { guid: actor.guid, label: actor.label().to_owned(), file: actor.file.to_string() }
+        Self {
+            guid: actor.guid,
+            label: actor.label().to_owned(),
+            file: actor.file.to_string(),
+            classes: [actor.class().clone(), actor.native_class.clone()],
+            folder: actor.folder.clone(),
+        }
     }
 }
 
@@ -79,7 +95,16 @@ impl Finding {
         let actors: Vec<FindingActor> = actors.iter().map(|&actor| actor.into()).collect();
         let file = actors.first().map(|actor| actor.file.clone()).unwrap_or_default();
         let fingerprint = fingerprint(code, map, &actors, subject);
-        Self { code, severity: code.default_severity(), message, map: map.to_owned(), file, fingerprint, actors }
+        Self {
+            code,
+            severity: code.default_severity(),
+            message,
+            map: map.to_owned(),
+            file,
+            fingerprint,
+            actors,
+            related_files: Vec::new(),
+        }
     }
 
     /// A finding that names no actor. `subject` alone identifies it among those of its code and map.
@@ -87,9 +112,21 @@ impl Finding {
         Self { file: file.to_owned(), ..Self::about_actors(code, map, &[], subject, message) }
     }
 
+    /// Names these actors in place of those that the fingerprint was made from, which may be fewer and steadier.
+    pub(crate) fn naming<'a>(self, actors: impl IntoIterator<Item = &'a Actor>) -> Self {
+        let actors: Vec<FindingActor> = actors.into_iter().map(FindingActor::from).collect();
+        Self { file: actors.first().map_or(self.file, |actor| actor.file.clone()), actors, ..self }
+    }
+
+    /// Every file that has a part in the finding. One may come twice.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        let of_actors = self.actors.iter().map(|actor| &actor.file);
+        [&self.file].into_iter().chain(of_actors).chain(&self.related_files).map(String::as_str)
+    }
+
     /// Whether this finding means that part of the world was not read.
     pub fn is_incomplete_read(&self) -> bool {
-        matches!(self.code, Code::UnreadableFile | Code::LfsPointer)
+        self.code.is_incomplete_read()
     }
 }
 

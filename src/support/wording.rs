@@ -31,6 +31,17 @@ pub(crate) fn byte_size(bytes: u64) -> String {
 
 const UNITS: [&str; 4] = ["KiB", "MiB", "GiB", "TiB"];
 
+/// Centimetres in the unit that reads best: `85 cm`, `12.8 m`, `256 m`, `16.4 km`.
+pub(crate) fn distance(centimetres: f64) -> String {
+    let to_tenths = |value: f64| (value * 10.0).round() / 10.0;
+    match centimetres.abs() {
+        ..100.0 => format!("{} cm", centimetres.round() + 0.0),
+        ..1e6 => format!("{} m", to_tenths(centimetres / 100.0)),
+        ..1e14 => format!("{} km", to_tenths(centimetres / 1e5)),
+        _ => format!("{:.1e} km", centimetres / 1e5),
+    }
+}
+
 /// `a, b, c and 7 more`.
 pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
     let mut items = items.into_iter();
@@ -65,6 +76,7 @@ mod tests {
         assert_eq!(counted(1, "cell"), "1 cell");
         assert_eq!(counted(1_234_567, "cell"), "1,234,567 cells");
         assert_eq!([byte_size(0), byte_size(1023), byte_size(3 << 19)], ["0 B", "1023 B", "1.5 MiB"]);
+        assert_eq!([85.2, 1280.0, 25600.0, 1638400.0].map(distance), ["85 cm", "12.8 m", "256 m", "16.4 km"]);
         assert_eq!(listed(1..=5, 2), "1, 2 and 3 more");
     }
 

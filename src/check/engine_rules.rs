@@ -1,0 +1,297 @@
+//! The rules that the engine itself reports, put into words.
+
+use rustc_hash::FxHashMap;
+
+use super::scene::{Scene, grid_phrase};
+use crate::finding::{Code, Finding};
+use crate::generate::{BrokenRule, LayerLookup, Streaming, Violation};
+use crate::support::wording::listed;
+use crate::world::{Actor, ActorId, DataLayer, DataLayerKind, Guid, Level, LevelId, LoadFilter, Name};
+
+pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
+    let is_incomplete = scene.is_incomplete();
+    let word = |violation| Broken::new(scene, violation, is_incomplete).finding();
+    let mut findings: Vec<Finding> = scene.generation.violations.iter().map(word).collect();
+    findings.extend(data_layer_findings(scene));
+    findings
+}
+
+/// One violation, with what its message needs.
+struct Broken<'a> {
+    scene: &'a Scene<'a>,
+    violation: &'a Violation,
+    level: &'a Level,
+    actor: &'a Actor,
+    is_incomplete: bool,
+}
+
+impl<'a> Broken<'a> {
+    fn new(scene: &'a Scene<'a>, violation: &'a Violation, is_incomplete: bool) -> Self {
+        let level = scene.world.level(violation.level);
+        Self { scene, violation, level, actor: level.actor(violation.actor), is_incomplete }
+    }
+
+    fn finding(&self) -> Finding {
+        let label = self.actor.label();
+        match &self.violation.rule {
+            BrokenRule::DuplicateGuid { kept } => self.duplicate_guid(self.level.actor(*kept)),
+            BrokenRule::WorldReferencesSpatial => self.alone(Code::WorldReferencesSpatialActor, "", format!(
+                "The map or its level script refers to '{label}', which is spatially loaded. The engine makes it \
+                 always loaded, with every actor tied to it. Remove the reference and find the actor at run time, or \
+                 turn off its Is Spatially Loaded."
+            )),
+            BrokenRule::WorldReferencesLayered => self.alone(Code::WorldReferencesLayeredActor, "", format!(
+                "The map or its level script refers to '{label}', which is in {}. The engine takes it out of its \
+                 layers, so it loads when it should not. Remove the reference and find the actor at run time, or take \
+                 it out of its runtime data layers.",
+                self.saved_layers()
+            )),
+            BrokenRule::UnknownGrid(grid) => self.alone(Code::UnknownGrid, grid, format!(
+                "'{label}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the \
+                 default grid. Correct or clear its Runtime Grid, or add the grid in World Settings.",
+                listed(self.scene.world.settings.grids.iter().map(|grid| &grid.name), 6)
+            )),
+            BrokenRule::SpatialReferencesNonSpatial(target) => self.spatial_mismatch(Code::SpatialReferencesNonSpatial, *target),
+            BrokenRule::NonSpatialReferencesSpatial(target) => self.spatial_mismatch(Code::NonSpatialReferencesSpatial, *target),
+            BrokenRule::MissingReference(guid) => self.missing_reference(*guid),
+            BrokenRule::CrossDataLayer(target) => self.cross_data_layer(*target),
+            BrokenRule::CrossGrid(target) => self.cross_grid(*target),
+            BrokenRule::CrossExternalDataLayer(target) => self.cross_external_layer(*target),
+            BrokenRule::MixedLoadFilters => self.alone(Code::MixedLoadFilters, "", format!(
+                "'{label}' is in {}, whose load filters (client only, server only, neither) differ. The engine takes \
+                 it out of all of them, so it loads when it should not. Keep it in layers of one load filter.",
+                self.saved_layers()
+            )),
+            BrokenRule::InvalidHlodLayer { layer, grid } => self.alone(Code::InvalidHlodLayer, layer, format!(
+                "'{label}' has HLOD layer {}, which is in no HLOD setup of partition {}. The engine builds no HLOD \
+                 for it, so it vanishes beyond the loading range. Add the layer to one of the partition's HLOD setups \
+                 in World Settings, or give the actor another.",
+                layer.short(),
+                self.scene.grid(*grid).name
+            )),
+            BrokenRule::FilteredReference { target, instance } => self.filtered(*target, self.scene.actor(*instance)),
+            BrokenRule::InstanceCycle => self.alone(Code::LevelInstanceCycle, "", format!(
+                "Level instance '{label}' uses {}, which it is itself inside of. The engine skips this instance. \
+                 Delete it, or give it another level.",
+                self.actor.level_instance().and_then(|instance| instance.level.as_deref()).unwrap_or("a level")
+            )),
+            BrokenRule::NoBounds => self.alone(Code::InvalidBounds, "", format!(
+                "'{label}' is spatially loaded but has no bounds. It is placed as a point at the origin, and some \
+                 engine releases stop on it. Give it a component with a size, or turn off its Is Spatially Loaded."
+            )),
+        }
+    }
+
+    fn alone(&self, code: Code, subject: &str, message: String) -> Finding {
+        self.scene.finding(code, self.violation.level, &[self.actor], subject, message)
+    }
+
+    fn pair(&self, code: Code, target: ActorId, message: String) -> Finding {
+        self.scene.finding(code, self.violation.level, &[self.actor, self.level.actor(target)], "", message)
+    }
+
+    fn judged(&self, actor: ActorId) -> &Streaming {
+        &self.scene.generation.plan(self.violation.level).view(actor).validated
+    }
+
+    fn saved_layers(&self) -> String {
+        let view = self.scene.generation.plan(self.violation.level).view(self.violation.actor);
+        self.scene.layers_phrase(view.saved.layers)
+    }
+
+    /// `'Door' (this) refers to 'Lever' (that)`, and the name of the tie's cure.
+    fn tie(&self, target: ActorId, own: &str, other: &str) -> (String, &'static str) {
+        let target = self.level.actor(target);
+        let is_attached = self.actor.parent == target.guid;
+        let (verb, cure) =
+            if is_attached { ("is attached to", "detach it") } else { ("refers to", "make the reference soft") };
+        (format!("'{}' ({own}) {verb} '{}' ({other})", self.actor.label(), target.label()), cure)
+    }
+
+    fn duplicate_guid(&self, kept: &Actor) -> Finding {
+        let Actor { guid, file, .. } = self.actor;
+        let message = format!(
+            "'{}' in {file} has the GUID of '{}' in {} ({guid}). The engine keeps the latter and leaves this one out. \
+             Delete the copy; to have two actors, duplicate one in the editor and not its file.",
+            self.actor.label(),
+            kept.label(),
+            kept.file
+        );
+        self.scene.finding(Code::DuplicateGuid, self.violation.level, &[self.actor, kept], file, message)
+    }
+
+    fn spatial_mismatch(&self, code: Code, target: ActorId) -> Finding {
+        let describe = |actor: ActorId| match (self.judged(actor).spatial, self.level.actor(actor).spatially_loaded) {
+            (true, _) => "spatially loaded",
+            (false, false) => "not spatially loaded",
+            (false, true) => "made always loaded by the map's reference to it, or by its parent",
+        };
+        let (tie, cure) = self.tie(target, describe(self.violation.actor), describe(target));
+        let spatial = if self.judged(target).spatial { self.level.actor(target) } else { self.actor };
+        self.pair(
+            code,
+            target,
+            format!(
+                "{tie}. The engine makes both always loaded, so '{}' never unloads. Give both the same Is Spatially \
+             Loaded, or {cure}.",
+                spatial.label()
+            ),
+        )
+    }
+
+    fn missing_reference(&self, guid: Guid) -> Finding {
+        let label = self.actor.label();
+        let verb = if self.actor.parent == guid { "is attached to" } else { "refers to" };
+        let in_level = |level: &'a Level| Some((level, level.actor(level.find(guid)?)));
+        let Some((home, target)) = in_level(self.level).or_else(|| self.scene.world.levels.iter().find_map(in_level))
+        else {
+            let name = self
+                .level
+                .unresolved_names
+                .get(&guid)
+                .map_or_else(|| format!("actor {guid}"), |name| format!("'{name}'"));
+            let cause = match self.is_incomplete {
+                true => "it may be in a file that could not be read",
+                false => "it was deleted, or its file was never submitted",
+            };
+            return self.alone(Code::MissingReference, &guid.to_string(), format!(
+                "'{label}' {verb} {name}, which is not in the level: {cause}. The engine drops the reference, so it is \
+                 null in the game. Restore that actor, or clear the reference and save '{label}'."
+            ));
+        };
+        let obstacle = match target.level_instance() {
+            _ if home.package != self.level.package => format!("is in another level, {}", home.package),
+            Some(instance) if instance.embedded => {
+                "is a level instance, and its contents replace it in the game".to_owned()
+            }
+            _ if target.main_world_only => "is main world only, and so left out of level instances".to_owned(),
+            _ => "is in another content bundle".to_owned(),
+        };
+        let finding = self.alone(
+            Code::MissingReference,
+            &guid.to_string(),
+            format!(
+                "'{label}' {verb} '{}', which {obstacle}. The engine drops the reference, so it is null in the game. \
+             Clear it, and find the target at run time.",
+                target.label()
+            ),
+        );
+        finding.naming([self.actor, target])
+    }
+
+    fn cross_data_layer(&self, target: ActorId) -> Finding {
+        let ends = [self.violation.actor, target];
+        let layers = ends.map(|end| self.judged(end).layers);
+        let describe = |end: ActorId| match layers[0] == layers[1] {
+            // Only 5.0 finds fault with equal runtime layers: it compares the editor's too.
+            true => {
+                let names = self.level.actor(end).data_layers.iter().map(|name| self.scene.saved_layer_name(name));
+                format!("editor and runtime layers [{}]", listed(names, 8))
+            }
+            false => self.scene.layers_phrase(self.judged(end).layers),
+        };
+        let (tie, cure) = self.tie(target, &describe(ends[0]), &describe(ends[1]));
+        let effect = match layers.map(|set| set.is_empty()) {
+            [true, false] | [false, true] => format!(
+                "The engine makes both lose their data layers, so '{}' loads when it should not",
+                self.level.actor(ends[usize::from(layers[0].is_empty())]).label()
+            ),
+            _ => "The engine makes both lose their data layers, so they load when they should not".to_owned(),
+        };
+        self.pair(
+            Code::CrossDataLayerReference,
+            target,
+            format!("{tie}. {effect}. Put both in the same runtime data layers, or {cure}."),
+        )
+    }
+
+    fn cross_grid(&self, target: ActorId) -> Finding {
+        let [own, other] = [self.violation.actor, target].map(|end| grid_phrase(self.judged(end).grid.as_ref()));
+        let (tie, cure) = self.tie(target, &own, &other);
+        self.pair(
+            Code::CrossGridReference,
+            target,
+            format!(
+                "{tie}. The engine compares the names as saved and puts both on the default grid, so they load at its \
+             range. Give both the same Runtime Grid, or {cure}."
+            ),
+        )
+    }
+
+    fn cross_external_layer(&self, target: ActorId) -> Finding {
+        let describe = |actor: &Actor| match &actor.external_data_layer {
+            Some(layer) => format!("external data layer {}", layer.short()),
+            None => "no external data layer".to_owned(),
+        };
+        let (tie, cure) = self.tie(target, &describe(self.actor), &describe(self.level.actor(target)));
+        self.pair(
+            Code::CrossExternalDataLayerReference,
+            target,
+            format!(
+                "{tie}. The engine drops the reference, so it is null in the game. Put both in the same external data \
+             layer, or {cure}."
+            ),
+        )
+    }
+
+    fn filtered(&self, target: ActorId, instance: &Actor) -> Finding {
+        let removed = self.level.actor(target);
+        let message = format!(
+            "'{}' refers to '{}', which the filter of level instance '{}' removes. The engine keeps it all the same. \
+             Put both in the same filtered layers, or make the reference soft.",
+            self.actor.label(),
+            removed.label(),
+            instance.label()
+        );
+        self.pair(Code::FilteredActorReference, target, message).naming([self.actor, removed, instance])
+    }
+}
+
+fn data_layer_findings(scene: &Scene) -> Vec<Finding> {
+    let layers = scene.world.level(LevelId::MAP).data_layers.as_slice();
+    let lookup = LayerLookup::new(layers);
+    let mut users = FxHashMap::<&Name, &DataLayer>::default();
+    let mut findings = Vec::new();
+    for layer in layers {
+        let mut report = |code, message| {
+            findings.push(Finding::about_file(code, scene.world.map(), &layer.file, &layer.instance_name, message));
+        };
+        if let Some(asset) = &layer.asset
+            && let Some(earlier) = users.insert(asset, layer)
+        {
+            report(
+                Code::DuplicateDataLayerAsset,
+                format!(
+                    "Data layers {} and {} both use the asset {}. Actors match only one of them, so the other's state \
+                 does nothing. Delete one in the Data Layers outliner.",
+                    earlier.instance_name,
+                    layer.instance_name,
+                    asset.package()
+                ),
+            );
+        }
+        let parent = layer.parent.as_ref().and_then(|parent| lookup.find(parent));
+        if let Some((_, parent)) = parent
+            && let Some(objection) = objection_to_parent(layer, parent)
+        {
+            report(
+                Code::InvalidDataLayerParent,
+                format!(
+                    "Data layer {} is under {}, but {objection}. Move it to the top of the Data Layers outliner, or \
+                 change its asset.",
+                    layer.short_name, parent.short_name
+                ),
+            );
+        }
+    }
+    findings
+}
+
+fn objection_to_parent(layer: &DataLayer, parent: &DataLayer) -> Option<&'static str> {
+    if layer.kind == DataLayerKind::Editor && parent.kind == DataLayerKind::Runtime {
+        Some("the engine allows no editor layer under a runtime one")
+    } else {
+        let is_one_sided = layer.kind == DataLayerKind::Runtime && layer.load_filter != LoadFilter::None;
+        is_one_sided.then_some("the engine allows no parent for a client-only or server-only layer")
+    }
+}

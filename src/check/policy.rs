@@ -1,0 +1,50 @@
+//! The config's say: severities, and the findings that the team allows.
+
+use crate::config::Config;
+use crate::finding::{Code, Finding};
+
+pub(super) struct Policy<'a> {
+    config: &'a Config,
+    /// For each allowance, whether it has matched a finding.
+    used: Vec<bool>,
+    pub allowed: usize,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(config: &'a Config) -> Self {
+        Self { config, used: vec![false; config.allowances.len()], allowed: 0 }
+    }
+
+    /// Sets each finding's severity, and drops those that are off or allowed.
+    pub fn apply(&mut self, findings: &mut Vec<Finding>) {
+        findings.retain_mut(|finding| {
+            let Some(severity) = self.config.severity_of(finding.code) else { return false };
+            finding.severity = severity;
+            let mut is_allowed = false;
+            for (allowance, used) in self.config.allowances.iter().zip(&mut self.used) {
+                if !(is_allowed && *used) && allowance.covers(finding) {
+                    (is_allowed, *used) = (true, true);
+                }
+            }
+            self.allowed += usize::from(is_allowed);
+            !is_allowed
+        });
+    }
+
+    /// A finding for each allowance that has matched nothing. `file` is the config's.
+    pub fn unused_allowances(&self, file: &str) -> Vec<Finding> {
+        let Some(severity) = self.config.severity_of(Code::UnusedAllowance) else { return Vec::new() };
+        let unused = self.config.allowances.iter().zip(&self.used).filter(|(_, used)| !**used);
+        unused
+            .map(|(allowance, _)| {
+                let conditions = allowance.conditions();
+                let message = format!(
+                    "The allowance with {conditions} (\"{}\") matches no finding, and could hide a later one. Remove \
+                     it, or correct it.",
+                    allowance.reason
+                );
+                Finding { severity, ..Finding::about_file(Code::UnusedAllowance, "", file, &conditions, message) }
+            })
+            .collect()
+    }
+}

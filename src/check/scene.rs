@@ -1,0 +1,91 @@
+//! A world beside its generation, with the words that messages use for its parts.
+
+use std::iter::successors;
+
+use crate::finding::{Code, Finding};
+use crate::generate::{ActorInstance, ContainerId, Generation, GridId, LayerSet, LevelPlan};
+use crate::support::wording::listed;
+use crate::world::{Actor, Grid, Level, LevelId, Name, World};
+
+pub(crate) struct Scene<'a> {
+    pub world: &'a World,
+    pub generation: &'a Generation,
+    layer_names: Vec<Name>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(world: &'a World, generation: &'a Generation) -> Self {
+        Self { world, generation, layer_names: world.data_layer_names() }
+    }
+
+    pub fn levels(&self) -> impl Iterator<Item = (LevelId, &'a Level, &'a LevelPlan)> + use<'a> {
+        let pairs = self.world.levels.iter().zip(&self.generation.levels);
+        pairs.enumerate().map(|(index, (level, plan))| (LevelId::new(index), level, plan))
+    }
+
+    /// Every actor of every container, whether or not it takes part.
+    pub fn instances(&self) -> impl Iterator<Item = ActorInstance> + use<'a> {
+        let world = self.world;
+        self.generation.containers.iter().enumerate().flat_map(move |(index, container)| {
+            let actors = world.level(container.level).actors();
+            actors.map(move |(actor, _)| ActorInstance { container: ContainerId::new(index), actor })
+        })
+    }
+
+    pub fn actor(&self, instance: ActorInstance) -> &'a Actor {
+        self.generation.actor(self.world, instance)
+    }
+
+    pub fn level_of(&self, instance: ActorInstance) -> LevelId {
+        self.generation.container(instance.container).level
+    }
+
+    /// The level instances that lead to `container`, the innermost first.
+    pub fn instances_above(&self, container: ContainerId) -> impl Iterator<Item = ActorInstance> + use<'a> {
+        let generation = self.generation;
+        successors(generation.container(container).instance, |inner| generation.container(inner.container).instance)
+    }
+
+    pub fn grid(&self, grid: GridId) -> &'a Grid {
+        &self.world.settings.grids[grid.index()]
+    }
+
+    pub fn layer_names(&self, set: LayerSet) -> impl Iterator<Item = &Name> {
+        self.generation.layer_sets.layers(set).iter().map(|layer| &self.layer_names[layer.index()])
+    }
+
+    /// `no data layer`, `data layer Night`, `data layers Night, Quest`.
+    pub fn layers_phrase(&self, set: LayerSet) -> String {
+        match self.generation.layer_sets.layers(set).len() {
+            0 => "no data layer".to_owned(),
+            count => format!("data layer{} {}", if count == 1 { "" } else { "s" }, listed(self.layer_names(set), 8)),
+        }
+    }
+
+    /// What the editor shows for a layer that an actor names, even one that the map lacks.
+    pub fn saved_layer_name(&self, name: &'a Name) -> &str {
+        let mut layers = self.world.data_layers().iter();
+        let known = layers.position(|layer| layer.asset.as_ref() == Some(name) || layer.instance_name == *name);
+        known.map_or(name.short(), |index| &self.layer_names[index])
+    }
+
+    pub fn is_incomplete(&self) -> bool {
+        self.world.findings.iter().any(Finding::is_incomplete_read)
+    }
+
+    /// A finding about actors of one level. The level is part of its identity, since copied levels share GUIDs.
+    pub fn finding(&self, code: Code, level: LevelId, actors: &[&Actor], subject: &str, message: String) -> Finding {
+        let map = self.world.map();
+        if level == LevelId::MAP {
+            return Finding::about_actors(code, map, actors, subject, message);
+        }
+        let package = &self.world.level(level).package;
+        let message = format!("In the instanced level {package}: {message}");
+        Finding::about_actors(code, map, actors, &format!("{package}:{subject}"), message)
+    }
+}
+
+/// `grid Far`, or `the default grid (None)`.
+pub(super) fn grid_phrase(grid: Option<&Name>) -> String {
+    grid.map_or_else(|| "the default grid (None)".to_owned(), |name| format!("grid {name}"))
+}
