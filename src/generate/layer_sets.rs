@@ -25,11 +25,12 @@ impl LayerSet {
 pub(crate) struct LayerSets {
     sets: Vec<Box<[DataLayerId]>>,
     numbers: FxHashMap<Box<[DataLayerId]>, LayerSet>,
+    unions: FxHashMap<(LayerSet, LayerSet), LayerSet>,
 }
 
 impl Default for LayerSets {
     fn default() -> Self {
-        Self { sets: vec![Box::default()], numbers: FxHashMap::default() }
+        Self { sets: vec![Box::default()], numbers: FxHashMap::default(), unions: FxHashMap::default() }
     }
 }
 
@@ -55,7 +56,11 @@ impl LayerSets {
     pub(super) fn union(&mut self, left: LayerSet, right: LayerSet) -> LayerSet {
         match (left, right) {
             (LayerSet::EMPTY, only) | (only, LayerSet::EMPTY) => only,
-            _ => self.intern([self.layers(left), self.layers(right)].concat()),
+            _ => self.unions.get(&(left, right)).copied().unwrap_or_else(|| {
+                let union = self.intern([self.layers(left), self.layers(right)].concat());
+                self.unions.insert((left, right), union);
+                union
+            }),
         }
     }
 
@@ -91,5 +96,19 @@ impl<'a> LayerLookup<'a> {
 
     pub fn of_kind(&self, names: &[Name], kind: DataLayerKind) -> impl Iterator<Item = DataLayerId> {
         names.iter().filter_map(move |name| self.find(name).filter(|(_, layer)| layer.kind == kind).map(|(id, _)| id))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_engines_id_hashes_the_sorted_instance_names() {
+        let layers =
+            ["DataLayer_B", "DataLayer_A"].map(|name| DataLayer { instance_name: name.into(), ..DataLayer::default() });
+        let mut sets = LayerSets::default();
+        let (a, both) = (sets.intern([DataLayerId::new(1)]), sets.intern([0, 1].map(DataLayerId::new)));
+        assert_eq!([LayerSet::EMPTY, a, both].map(|set| sets.engine_id(set, &layers)), [0, 0x3838_2B36, 0xB1EC_89EA]);
     }
 }

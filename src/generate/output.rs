@@ -1,5 +1,7 @@
 //! What generation yields: the cells, and every step that led to them.
 
+use std::sync::Arc;
+
 use super::layer_sets::{LayerSet, LayerSets};
 use super::violation::Violation;
 use crate::world::{Aabb, Actor, ActorId, Guid, LevelId, Name, Transform, World, hashing, index_type};
@@ -67,6 +69,8 @@ pub(crate) struct LevelPlan {
     pub clusters: Vec<Cluster>,
     /// The references and attachments that survive validation, referrer first, sorted. They make the clusters.
     pub links: Vec<(ActorId, ActorId)>,
+    /// One for each of the level's actors. Only the map's differ from the default.
+    pub(super) runs: Vec<Run>,
     /// Cluster after cluster, each in GUID order.
     pub(super) members: Vec<ActorId>,
 }
@@ -77,7 +81,7 @@ pub(crate) struct ActorView {
     /// What the actor asks for.
     pub saved: Streaming,
     /// What the reference rules judged: `saved` after the map's streaming switch, attachment, and the rules about
-    /// one actor alone. Its cluster has the final values.
+    /// the map's own references. Its cluster has the final values.
     pub validated: Streaming,
 }
 
@@ -118,7 +122,7 @@ pub(crate) struct Container {
     pub hlod_layer: Option<Name>,
     pub hlod_relevant: bool,
     /// The actors that a filter removes, sorted.
-    pub filtered: Box<[ActorId]>,
+    pub filtered: Arc<[ActorId]>,
     pub(super) run: Run,
     pub(super) first_placement: u32,
 }
@@ -126,8 +130,8 @@ pub(crate) struct Container {
 /// Content bundles and external data layers are each generated apart from the map's own actors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Run {
-    /// The place in the world's content bundles.
-    pub bundle: Option<u16>,
+    /// The content bundle, or zero.
+    pub bundle: Guid,
     /// The external data layer alone, or the empty set.
     pub external_layer: LayerSet,
 }
@@ -243,7 +247,20 @@ impl Container {
     }
 }
 
+impl Cell {
+    /// Such a cell is merged into the persistent level.
+    pub(crate) fn is_always_loaded(&self) -> bool {
+        !self.spatial && self.layers.is_empty() && self.content_bundle.is_none()
+    }
+}
+
 impl Generation {
+    pub(super) fn run_of(&self, placement: &Placement) -> Run {
+        let container = self.container(placement.container);
+        let plan = self.plan(container.level);
+        if container.instance.is_some() { container.run } else { plan.runs[plan.members(placement.cluster)[0].index()] }
+    }
+
     /// The persistent level, then the streaming cells.
     pub fn cells(&self) -> &[Cell] {
         &self.cells

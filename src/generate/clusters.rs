@@ -1,0 +1,73 @@
+//! Joins a level's actors into clusters, and applies the fix-ups to each as a whole.
+//!
+//! The engine repeats its fix-ups reference by reference until nothing changes. They only ever take away, so the
+//! outcome is that a cluster keeps a setting only if all its members agree on it.
+
+use petgraph::unionfind::UnionFind;
+
+use super::validation::Verdict;
+use super::views::Views;
+use super::{BrokenRule, Cluster, ClusterId, LayerSet, LevelPlan, Role, Streaming};
+use crate::world::ActorId;
+
+pub(super) fn form(views: Views, verdict: Verdict) -> LevelPlan {
+    let Views { mut views, runs, .. } = views;
+    let mut components = UnionFind::<u32>::new(views.len());
+    for (from, to) in &verdict.links {
+        components.union(from.index() as u32, to.index() as u32);
+    }
+
+    let mut clusters: Vec<Cluster> = Vec::new();
+    let mut cluster_of_root = vec![None; views.len()];
+    for (index, view) in views.iter_mut().enumerate() {
+        let Role::Member(id) = &mut view.role else { continue };
+        *id = *cluster_of_root[components.find_mut(index as u32) as usize].get_or_insert_with(|| {
+            clusters.push(Cluster { streaming: view.validated.clone(), members: 0..0 });
+            ClusterId::new(clusters.len() - 1)
+        });
+        let cluster = &mut clusters[id.index()];
+        keep_common(&mut cluster.streaming, &view.validated);
+        cluster.members.end += 1;
+    }
+
+    let mut plan = LevelPlan { views, clusters, links: verdict.links, runs, members: Vec::new() };
+    list_members(&mut plan);
+    for (actor, rule) in verdict.broken {
+        let Some(cluster) = plan.cluster_of(actor) else { continue };
+        let streaming = &mut plan.clusters[cluster.index()].streaming;
+        match rule {
+            BrokenRule::UnknownGrid(_) => streaming.grid = None,
+            BrokenRule::MixedLoadFilters | BrokenRule::CrossDataLayer(_) => streaming.layers = LayerSet::EMPTY,
+            _ => {}
+        }
+    }
+    plan
+}
+
+fn keep_common(cluster: &mut Streaming, member: &Streaming) {
+    cluster.spatial &= member.spatial;
+    if cluster.grid != member.grid {
+        cluster.grid = None;
+    }
+    if cluster.layers != member.layers {
+        cluster.layers = LayerSet::EMPTY;
+    }
+}
+
+/// Turns each cluster's count of members into its range of one shared list.
+fn list_members(plan: &mut LevelPlan) {
+    let mut total = 0;
+    for cluster in &mut plan.clusters {
+        let count = cluster.members.end;
+        cluster.members = total..total;
+        total += count;
+    }
+    plan.members = vec![ActorId::default(); total as usize];
+    for (index, view) in plan.views.iter().enumerate() {
+        if let Role::Member(cluster) = view.role {
+            let range = &mut plan.clusters[cluster.index()].members;
+            plan.members[range.end as usize] = ActorId::new(index);
+            range.end += 1;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Which HLOD layer an actor belongs to, and which cell a built proxy stands in for.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{ActorInstance, BrokenRule, CellId, Generation, GridId, Placement, Violation};
+use crate::world::rules::Rules;
+use crate::world::{Guid, HashKind, HlodRecord, Name, World};
+
+impl Generation {
+    /// The HLOD layer whose proxy would hold this actor: none if the actor does not stream by distance or is not
+    /// HLOD relevant.
+    pub(crate) fn hlod_layer_of<'a>(&'a self, world: &'a World, instance: ActorInstance) -> Option<&'a Name> {
+        let placement = self.placement_of(instance)?;
+        let layer = self.wanted_hlod_layer(world, &world.rules(), placement, instance)?;
+        has_setup_for(world, placement.grid, layer).then_some(layer)
+    }
+
+    fn wanted_hlod_layer<'a>(
+        &'a self,
+        world: &'a World,
+        rules: &Rules,
+        placement: &Placement,
+        instance: ActorInstance,
+    ) -> Option<&'a Name> {
+        let (actor, container) = (self.actor(world, instance), self.container(instance.container));
+        let is_relevant = actor.hlod_relevant && (container.hlod_relevant || !rules.hlod_relevance_is_inherited);
+        if !is_relevant || !self.cell(placement.cell).spatial {
+            return None;
+        }
+        let inherited = container.hlod_layer.as_ref().filter(|_| rules.hlod_layer_is_inherited);
+        // A proxy with no layer of its own ends the chain.
+        let fallback = inherited.or(world.settings.default_hlod_layer.as_ref()).filter(|_| actor.hlod().is_none());
+        actor.hlod_layer.as_ref().or(fallback)
+    }
+
+    /// The source cell of each placed HLOD proxy. A proxy whose cell is gone is absent.
+    pub(crate) fn hlod_source_cells(&self, world: &World) -> FxHashMap<ActorInstance, CellId> {
+        let proxy = |&instance: &ActorInstance| Some((instance, self.actor(world, instance).hlod()?));
+        let proxies: Vec<_> =
+            self.cells.par_iter().flat_map_iter(|cell| cell.actors.iter().filter_map(proxy)).collect();
+        if proxies.is_empty() {
+            return FxHashMap::default();
+        }
+        let index = SourceCellIndex::new(world, self);
+        proxies.into_iter().filter_map(|(instance, record)| Some((instance, index.find(record)?))).collect()
+    }
+}
+
+/// Any layer will do in a spatial hash. In a hash set, the actor's partition must have an HLOD setup with the layer.
+fn has_setup_for(world: &World, grid: GridId, layer: &Name) -> bool {
+    let grids = &world.settings.grids;
+    let own = &grids[grid.index()];
+    let partition = own.hlod_setup.as_ref().map_or(&own.name, |setup| &setup.partition);
+    let mut setups =
+        grids.iter().filter(|grid| grid.hlod_setup.as_ref().is_some_and(|setup| setup.partition == *partition));
+    world.settings.hash == HashKind::Spatial || setups.any(|setup| setup.hlod_layers.contains(layer))
+}
+
+pub(super) fn report_invalid_layers(world: &World, generation: &mut Generation) {
+    if world.settings.hash == HashKind::Spatial {
+        return;
+    }
+    let (rules, placed) = (world.rules(), &*generation);
+    let offenders = |placement| {
+        placed.members_of(placement).filter_map(move |member| {
+            let layer = placed.wanted_hlod_layer(world, &rules, placement, member)?;
+            let level = placed.container(member.container).level;
+            (!has_setup_for(world, placement.grid, layer)).then(|| (level, member.actor, placement.grid, layer.clone()))
+        })
+    };
+    let mut invalid: Vec<_> = placed.placements.par_iter().with_min_len(1024).flat_map_iter(offenders).collect();
+    invalid.sort();
+    invalid.dedup();
+    let violation =
+        |(level, actor, grid, layer)| Violation { level, actor, rule: BrokenRule::InvalidHlodLayer { layer, grid } };
+    generation.violations.extend(invalid.into_iter().map(violation));
+}
+
+struct SourceCellIndex {
+    by_guid: FxHashMap<Guid, CellId>,
+    /// By [`comparable`] name, without the map's.
+    by_name: FxHashMap<String, CellId>,
+}
+
+impl SourceCellIndex {
+    fn new(world: &World, generation: &Generation) -> Self {
+        let cells = generation.cells.iter().enumerate().skip(1).map(|(index, cell)| (cell, CellId::new(index)));
+        let prefix = world.map().short().len() + 1;
+        Self {
+            by_guid: cells.clone().map(|(cell, id)| (cell.guid, id)).collect(),
+            by_name: cells.map(|(cell, id)| (comparable(&cell.name[prefix..]), id)).collect(),
+        }
+    }
+
+    /// The recorded name may start with the name of the map that this one was copied from, or with none.
+    fn find(&self, record: &HlodRecord) -> Option<CellId> {
+        record.source_cell_guid.and_then(|guid| self.by_guid.get(&guid).copied()).or_else(|| {
+            let name = comparable(record.source_cell_name.as_ref()?);
+            let mut starts = [0].into_iter().chain(name.match_indices('_').map(|(at, _)| at + 1));
+            starts.find_map(|start| self.by_name.get(&name[start..]).copied())
+        })
+    }
+}
+
+/// The form that the cell names of all releases share.
+fn comparable(name: &str) -> String {
+    name.strip_suffix("_DL0").unwrap_or(name).to_ascii_lowercase()
+}

@@ -1,0 +1,128 @@
+//! Who takes part, and with which settings, before any rule judges them.
+
+use rustc_hash::FxHashMap;
+
+use super::grids::GridLookup;
+use super::output::Run;
+use super::{ActorView, ClusterId, LayerLookup, LayerSet, LayerSets, Role, Streaming};
+use crate::world::rules::{Attachment, Rules};
+use crate::world::{Actor, ActorId, DataLayerKind, Level, LevelId, Name, World};
+
+/// What every level of one world is judged against.
+pub(super) struct Context<'a> {
+    pub world: &'a World,
+    pub rules: Rules,
+    pub grids: &'a GridLookup<'a>,
+    layers: LayerLookup<'a>,
+    levels: FxHashMap<&'a Name, LevelId>,
+}
+
+/// One entry per actor of a level, in each list.
+pub(super) struct Views {
+    /// Members are not yet in their clusters.
+    pub views: Vec<ActorView>,
+    pub runs: Vec<Run>,
+    /// The top of each member's chain of attachment, which for most is the member itself.
+    pub top_parents: Vec<ActorId>,
+    /// Empty unless the release compares editor layers too.
+    pub editor_layers: Vec<LayerSet>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(world: &'a World, grids: &'a GridLookup<'a>) -> Self {
+        let levels = world.levels.iter().enumerate().map(|(index, level)| (&level.package, LevelId::new(index)));
+        let layers = LayerLookup::new(world.data_layers());
+        Self { world, rules: world.rules(), grids, layers, levels: levels.collect() }
+    }
+
+    pub fn views(&self, id: LevelId, sets: &mut LayerSets) -> Views {
+        let level = self.world.level(id);
+        let count = level.actor_count();
+        let mut result = Views {
+            views: Vec::with_capacity(count),
+            runs: Vec::with_capacity(count),
+            top_parents: (0..count).map(ActorId::new).collect(),
+            editor_layers: Vec::new(),
+        };
+        for (actor_id, actor) in level.actors() {
+            result.views.push(self.view(actor, self.role(id, actor_id, actor), sets));
+            result.runs.push(if id == LevelId::MAP { self.run(actor, sets) } else { Run::default() });
+            if self.rules.references_compare_editor_layers {
+                result.editor_layers.push(sets.intern(self.layers.of_kind(&actor.data_layers, DataLayerKind::Editor)));
+            }
+        }
+        result.attach(level, self.rules.attachment);
+        result
+    }
+
+    fn role(&self, level: LevelId, id: ActorId, actor: &Actor) -> Role {
+        let previous = id.index().checked_sub(1).map(|index| self.world.level(level).guid(ActorId::new(index)));
+        let instance = actor.level_instance().filter(|instance| instance.embedded);
+        if previous == Some(actor.guid) {
+            Role::Duplicate
+        } else if actor.editor_only {
+            Role::EditorOnly
+        } else if actor.main_world_only && level != LevelId::MAP {
+            Role::MainWorldOnly
+        } else {
+            let embedded = instance.and_then(|instance| self.levels.get(instance.level.as_ref()?));
+            embedded.map_or(Role::Member(ClusterId::default()), |&level| Role::Embeds(level))
+        }
+    }
+
+    fn view(&self, actor: &Actor, role: Role, sets: &mut LayerSets) -> ActorView {
+        let runtime_layers = self.layers.of_kind(&actor.data_layers, DataLayerKind::Runtime);
+        let saved = Streaming {
+            // An instance's bounds are those of its level's actors, whatever its file says.
+            spatial: actor.spatially_loaded && (actor.bounds.is_some() || matches!(role, Role::Embeds(_))),
+            grid: actor.grid.clone(),
+            layers: sets
+                .intern(runtime_layers.filter(|id| self.world.data_layers()[id.index()].external_uid.is_none())),
+        };
+        let mut validated = saved.clone();
+        if !self.world.settings.streaming_enabled {
+            validated.spatial = false;
+            validated.grid.take_if(|_| self.rules.disabled_streaming_ignores_grids);
+        }
+        ActorView { role, saved, validated }
+    }
+
+    fn run(&self, actor: &Actor, sets: &mut LayerSets) -> Run {
+        let external_layer = self.layers.of_kind(actor.external_data_layer.as_slice(), DataLayerKind::Runtime);
+        Run { bundle: actor.content_bundle, external_layer: sets.intern(external_layer) }
+    }
+}
+
+impl Views {
+    /// Whether `from` may refer to `to`: both are placed, and in the same run of generation.
+    fn can_join(&self, from: ActorId, to: ActorId) -> bool {
+        let is_member = |id: ActorId| matches!(self.views[id.index()].role, Role::Member(_));
+        is_member(from) && is_member(to) && self.runs[from.index()] == self.runs[to.index()]
+    }
+
+    /// Hands settings down each chain of attachment, parents first. A cycle is cut where the walk meets it.
+    fn attach(&mut self, level: &Level, rule: Attachment) {
+        let mut visited = vec![false; self.views.len()];
+        let mut chain = Vec::new();
+        for (mut child, _) in level.actors() {
+            while !std::mem::replace(&mut visited[child.index()], true) {
+                let parent = level.actor(child).parent.non_zero().and_then(|guid| level.find(guid));
+                let Some(parent) = parent.filter(|&parent| self.can_join(child, parent)) else { break };
+                chain.push((child, parent));
+                child = parent;
+            }
+            while let Some((child, parent)) = chain.pop() {
+                self.top_parents[child.index()] = self.top_parents[parent.index()];
+                let inherited = self.views[parent.index()].validated.clone();
+                let own = &mut self.views[child.index()].validated;
+                match rule {
+                    Attachment::Validated => {}
+                    Attachment::SpatialIfAllAre => {
+                        *own = Streaming { spatial: own.spatial && inherited.spatial, ..inherited }
+                    }
+                    Attachment::Inherited => *own = inherited,
+                }
+            }
+        }
+    }
+}
