@@ -1,0 +1,280 @@
+//! A cell's life: its states, its targets, and the steps between them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::Layout;
+use super::{AddStep, Cell, CellId, Event, Host, LoadError, Loader, Work};
+use crate::world::{DataLayerState, Transform};
+
+/// Where a cell is in its life.
+///
+/// The usual trip is `Unloaded`, `Loading`, `LoadedNotVisible`, `MakingVisible`, `Visible`, `MakingInvisible`,
+/// `LoadedNotVisible`, `Unloaded`. The three states that take time always run to their end, whatever the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CellState {
+    /// No part of the world: its content bundle is off, or its partition is on the way out.
+    Removed,
+    /// Not in memory.
+    Unloaded,
+    /// The loader failed. The cell stays so for as long as it is wanted.
+    FailedToLoad,
+    /// The loader has it.
+    Loading,
+    /// In memory, but not in the world.
+    LoadedNotVisible,
+    /// The host is adding it to the world.
+    MakingVisible,
+    /// In the world.
+    Visible,
+    /// The host is taking it out of the world.
+    MakingInvisible,
+}
+
+/// The state that a cell is heading for. The targets are ordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    /// Unloaded, and then removed.
+    Removed,
+    /// Not in memory.
+    Unloaded,
+    /// In memory, but not in the world.
+    LoadedNotVisible,
+    /// In the world.
+    Visible,
+}
+
+impl From<DataLayerState> for Target {
+    fn from(state: DataLayerState) -> Self {
+        match state {
+            DataLayerState::Unloaded => Self::Unloaded,
+            DataLayerState::Loaded => Self::LoadedNotVisible,
+            DataLayerState::Activated => Self::Visible,
+        }
+    }
+}
+
+/// What a cell needs next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    /// It is at its target, or as near as it will come.
+    Nothing,
+    /// A step to this state, which takes no time.
+    Step(CellState),
+    Load,
+    /// The end of its load.
+    Wait,
+    Add,
+    Remove,
+}
+
+impl Need {
+    fn of(state: CellState, target: Target) -> Self {
+        use CellState::*;
+        match (state, target) {
+            (Removed, Target::Removed)
+            | (Unloaded, Target::Unloaded)
+            | (FailedToLoad | LoadedNotVisible, Target::LoadedNotVisible)
+            | (FailedToLoad | Visible, Target::Visible) => Self::Nothing,
+            (Unloaded, Target::Removed) => Self::Step(Removed),
+            (Unloaded, _) => Self::Load,
+            (Loading, _) => Self::Wait,
+            (LoadedNotVisible, Target::Visible) | (MakingVisible, _) => Self::Add,
+            (Visible | MakingInvisible, _) => Self::Remove,
+            (Removed | FailedToLoad | LoadedNotVisible, _) => Self::Step(Unloaded),
+        }
+    }
+}
+
+/// What the host is told about a partition's cells.
+pub(super) struct Place {
+    pub name: String,
+    pub transform: Transform,
+    pub layout: Arc<Layout>,
+}
+
+impl Place {
+    fn cell(&self, id: CellId) -> Cell<'_> {
+        Cell { partition: &self.name, id, entry: self.layout.entry(id), transform: &self.transform }
+    }
+}
+
+/// The lives of one partition's cells.
+pub(super) struct Lives<C> {
+    pub place: Place,
+    pub states: Vec<CellState>,
+    targets: Vec<Target>,
+    /// The cells that may not be at their target. A frame visits no other.
+    pub pending: Vec<CellId>,
+    is_pending: Vec<bool>,
+    residents: FxHashMap<CellId, Resident<C>>,
+    loader: Box<dyn Loader<C>>,
+    pub loading_count: usize,
+    proxies_on: bool,
+}
+
+struct Resident<C> {
+    contents: C,
+    /// Where adding or removing resumes.
+    step: AddStep,
+    batch: usize,
+}
+
+impl<C> Lives<C> {
+    pub fn new(layout: Arc<Layout>, loader: Box<dyn Loader<C>>) -> Self {
+        let count = layout.manifest.cells.len();
+        Self {
+            place: Place { name: String::new(), transform: Transform::IDENTITY, layout },
+            states: vec![CellState::Unloaded; count],
+            targets: vec![Target::Unloaded; count],
+            pending: Vec::new(),
+            is_pending: vec![false; count],
+            residents: FxHashMap::default(),
+            loader,
+            loading_count: 0,
+            proxies_on: true,
+        }
+    }
+
+    pub fn contents(&self, cell: CellId) -> Option<&C> {
+        self.residents.get(&cell).map(|resident| &resident.contents)
+    }
+
+    pub fn resident_cells(&self) -> impl Iterator<Item = CellId> {
+        self.residents.keys().copied()
+    }
+
+    #[inline]
+    pub fn target(&self, cell: CellId) -> Target {
+        self.targets[cell.index()]
+    }
+
+    pub fn need(&self, cell: CellId) -> Need {
+        Need::of(self.states[cell.index()], self.target(cell))
+    }
+
+    #[inline]
+    pub fn set_target(&mut self, cell: CellId, target: Target) {
+        let has_changed = std::mem::replace(&mut self.targets[cell.index()], target) != target;
+        if has_changed && !std::mem::replace(&mut self.is_pending[cell.index()], true) {
+            self.pending.push(cell);
+        }
+    }
+
+    /// Takes every step that needs no time, and forgets the cells that have arrived.
+    pub fn take_free_steps(&mut self, host: &mut dyn Host<C>, garbage: &mut Vec<C>) {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.retain(|&cell| {
+            while let Need::Step(state) = self.need(cell) {
+                garbage.extend(self.residents.remove(&cell).map(|resident| resident.contents));
+                self.enter(cell, state, host);
+            }
+            self.is_pending[cell.index()] = self.need(cell) != Need::Nothing;
+            self.is_pending[cell.index()]
+        });
+        self.pending = pending;
+    }
+
+    pub fn start_loading(&mut self, cell: CellId, host: &mut dyn Host<C>) {
+        self.loading_count += 1;
+        self.loader.start(cell, self.place.layout.entry(cell));
+        self.enter(cell, CellState::Loading, host);
+    }
+
+    pub fn poll_loader(&mut self, host: &mut dyn Host<C>) {
+        while self.loading_count > 0
+            && let Some((cell, result)) = self.loader.poll()
+        {
+            self.end_loading(cell, result, host);
+        }
+    }
+
+    pub fn wait_for_loader(&mut self, host: &mut dyn Host<C>) {
+        match self.loader.wait() {
+            Some((cell, result)) => self.end_loading(cell, result, host),
+            None => {
+                for cell in self.pending.clone() {
+                    self.end_loading(cell, Err("the loader gave no answer".into()), host);
+                }
+            }
+        }
+    }
+
+    fn end_loading(&mut self, cell: CellId, result: Result<C, LoadError>, host: &mut dyn Host<C>) {
+        if self.states.get(cell.index()) != Some(&CellState::Loading) {
+            return;
+        }
+        self.loading_count -= 1;
+        match result {
+            Ok(contents) => {
+                self.residents.insert(cell, Resident { contents, step: AddStep::ApplyTransform, batch: 0 });
+                self.enter(cell, CellState::LoadedNotVisible, host);
+            }
+            Err(error) => {
+                self.enter(cell, CellState::FailedToLoad, host);
+                host.notify(Event::LoadFailed { cell: self.place.cell(cell), error: &error });
+            }
+        }
+    }
+
+    /// Has the host do one batch of adding or removing, and says whether that was the last.
+    pub fn do_batch(&mut self, cell: CellId, host: &mut dyn Host<C>) -> Work {
+        match self.states[cell.index()] {
+            CellState::LoadedNotVisible => self.enter(cell, CellState::MakingVisible, host),
+            CellState::Visible => self.enter(cell, CellState::MakingInvisible, host),
+            _ => {}
+        }
+        let is_adding = self.states[cell.index()] == CellState::MakingVisible;
+        let Some(Resident { contents, step, batch }) = self.residents.get_mut(&cell) else { return Work::Done };
+        let work = match is_adding {
+            true => host.add(self.place.cell(cell), contents, *step, *batch),
+            false => host.remove(self.place.cell(cell), contents, *batch),
+        };
+        if work == Work::Unfinished {
+            *batch += 1;
+            return work;
+        }
+        let next = step.next().filter(|_| is_adding);
+        (*step, *batch) = (next.unwrap_or(AddStep::ApplyTransform), 0);
+        if next.is_some() {
+            return Work::Unfinished;
+        }
+        self.enter(cell, if is_adding { CellState::Visible } else { CellState::LoadedNotVisible }, host);
+        Work::Done
+    }
+
+    fn enter(&mut self, cell: CellId, to: CellState, host: &mut dyn Host<C>) {
+        let from = std::mem::replace(&mut self.states[cell.index()], to);
+        host.notify(Event::CellChanged { cell: self.place.cell(cell), from, to });
+        if self.proxies_on && (from == CellState::Visible || to == CellState::Visible) {
+            let is_visible = to == CellState::Visible;
+            self.tell_own_proxies(cell, is_visible, host);
+            for &(holder, actor) in self.place.layout.proxies_for(cell) {
+                if holder != cell && self.is_visible(holder) {
+                    host.notify(Event::ProxyChanged { cell: self.place.cell(holder), actor, shown: !is_visible });
+                }
+            }
+        }
+    }
+
+    /// Shows or hides all proxies at once, including those in cells that stay.
+    pub fn switch_proxies(&mut self, on: bool, host: &mut dyn Host<C>) {
+        if std::mem::replace(&mut self.proxies_on, on) != on {
+            let visible = self.place.layout.cells().filter(|&cell| self.is_visible(cell));
+            visible.for_each(|cell| self.tell_own_proxies(cell, on, host));
+        }
+    }
+
+    fn tell_own_proxies(&self, cell: CellId, shown: bool, host: &mut dyn Host<C>) {
+        for (actor, source) in self.place.layout.proxies_in(cell) {
+            if source.is_none_or(|source| source != cell && !self.is_visible(source)) {
+                host.notify(Event::ProxyChanged { cell: self.place.cell(cell), actor, shown });
+            }
+        }
+    }
+
+    fn is_visible(&self, cell: CellId) -> bool {
+        self.states[cell.index()] == CellState::Visible
+    }
+}
