@@ -169,7 +169,7 @@ impl Layout {
         Some(&self.grids[self.gate(cell).grid?])
     }
 
-    /// A data layer by its name or instance name, else by the end of its name, in any case.
+    /// A data layer by its name or instance name, in any case. Layers that share a short name have longer ones.
     pub fn find_layer(&self, name: &str) -> Result<usize, Error> {
         const KIND: &str = "runtime data layer";
         let layers = || self.manifest.data_layers.iter().enumerate();
@@ -177,7 +177,7 @@ impl Layout {
         if let Some((index, _)) = layers().find(|(_, layer)| is_name(&layer.name) || is_name(&layer.instance_name)) {
             return Ok(index);
         }
-        let fits = |long: &str| long.rsplit('/').next().is_some_and(|last| last.split(['.', ' ']).any(is_name));
+        let fits = |long: &str| long.rsplit('/').next().is_some_and(|last| last.split('#').any(is_name));
         let fitting: Vec<_> = layers().filter(|(_, layer)| fits(&layer.name)).collect();
         if fitting.len() < 2 {
             return Err(Error::unknown(KIND, name, layers().map(|(_, layer)| &layer.name)));

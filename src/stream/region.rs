@@ -133,6 +133,7 @@ impl Sector {
     fn touches_sphere(&self, center: DVec3, radius: f64) -> bool {
         let distance = center.length();
         distance <= radius
-            || (self.axis.dot(center) / distance).clamp(-1.0, 1.0).acos() <= self.half_angle + (radius / distance).asin()
+            || (self.axis.dot(center) / distance).clamp(-1.0, 1.0).acos()
+                <= self.half_angle + (radius / distance).asin()
     }
 }

@@ -115,9 +115,10 @@ impl Switches {
 
     fn ceiling_of(&self, gate: &Gate) -> DataLayerState {
         let manifest = &self.layout.manifest;
-        let is_skipped = gate.grid.map(|grid| &manifest.grids[grid]).is_some_and(|grid| {
-            (grid.client_only_visible && self.role.is_server()) || (grid.hlod && !self.hlod_on)
-        });
+        let is_skipped = gate
+            .grid
+            .map(|grid| &manifest.grids[grid])
+            .is_some_and(|grid| (grid.client_only_visible && self.role.is_server()) || (grid.hlod && !self.hlod_on));
         if is_skipped || gate.bundle.is_some_and(|bundle| !self.bundles_on[bundle]) {
             return DataLayerState::Unloaded;
         }
