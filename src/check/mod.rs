@@ -1,14 +1,22 @@
 //! Turns a generated world into findings and answers.
 
+mod baseline;
 pub(crate) mod budgets;
+mod changes;
 mod engine_rules;
+mod lints;
+mod path_list;
 mod policy;
 mod scene;
+mod validation;
 
 use std::cmp::Reverse;
 
+pub(crate) use baseline::{Baseline, KnownFinding};
+pub(crate) use path_list::PathList;
 use policy::Policy;
 pub(crate) use scene::Scene;
+pub(crate) use validation::{Focus, Validation, Verdict};
 
 use crate::config::Config;
 use crate::finding::{Code, Finding};
@@ -43,9 +51,10 @@ pub fn findings(world: &World, generation: &Generation, config: &Config) -> Vec<
 }
 
 /// Before the config's severities and allowances.
-fn unjudged_findings(scene: &Scene, _config: &Config) -> Vec<Finding> {
+fn unjudged_findings(scene: &Scene, config: &Config) -> Vec<Finding> {
     let mut findings = read_findings(scene.world);
     findings.extend(engine_rules::findings(scene));
+    findings.extend(lints::findings(scene, &config.thresholds));
     findings
 }
 

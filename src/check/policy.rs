@@ -1,7 +1,8 @@
 //! The config's say: severities, and the findings that the team allows.
 
-use crate::config::Config;
+use crate::config::{Allowance, Config};
 use crate::finding::{Code, Finding};
+use crate::world::Name;
 
 pub(super) struct Policy<'a> {
     config: &'a Config,
@@ -31,10 +32,19 @@ impl<'a> Policy<'a> {
         });
     }
 
-    /// A finding for each allowance that has matched nothing. `file` is the config's.
-    pub fn unused_allowances(&self, file: &str) -> Vec<Finding> {
+    /// A finding for each allowance that has matched nothing. `file` is the config's. One that could apply to
+    /// any of the `unchecked` maps gets the benefit of the doubt.
+    pub fn unused_allowances(&self, file: &str, unchecked: &[&Name]) -> Vec<Finding> {
         let Some(severity) = self.config.severity_of(Code::UnusedAllowance) else { return Vec::new() };
-        let unused = self.config.allowances.iter().zip(&self.used).filter(|(_, used)| !**used);
+        let is_in_doubt = |allowance: &Allowance| {
+            unchecked.iter().any(|map| allowance.map.as_ref().is_none_or(|own| own.is_within(map)))
+        };
+        let unused = self
+            .config
+            .allowances
+            .iter()
+            .zip(&self.used)
+            .filter(|(allowance, used)| !**used && !is_in_doubt(allowance));
         unused
             .map(|(allowance, _)| {
                 let conditions = allowance.conditions();

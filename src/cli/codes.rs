@@ -1,10 +1,56 @@
 //! `worldcook codes`.
 
 use super::{Console, Outcome};
+use crate::finding::{Code, Severity};
+use crate::report::findings::pages::{self, Page};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:\n  worldcook codes\n  worldcook codes cross-data-layer-reference")]
+pub(super) struct Args {
+    /// The code whose page to show [default: list them all]
+    code: Option<Code>,
+    /// `markdown` is every page in full
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`codes` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(serde::Serialize)]
+struct Entry {
+    code: Code,
+    severity: Severity,
+    summary: &'static str,
+    #[serde(flatten)]
+    page: Page,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    match (args.code, args.format) {
+        (wanted, Format::Json) => {
+            let codes = Code::ALL.iter().filter(|&&code| wanted.is_none_or(|wanted| wanted == code));
+            let entry = |&code: &Code| Entry {
+                code,
+                severity: code.default_severity(),
+                summary: code.summary(),
+                page: pages::page(code),
+            };
+            console
+                .print_json(&serde_json::json!({"format_version": 1, "codes": codes.map(entry).collect::<Vec<_>>()}))?
+        }
+        (Some(code), _) => console.print(|out| pages::write_page(out, code))?,
+        (None, Format::Markdown) => console.print(pages::write_manual)?,
+        (None, Format::Text) => {
+            let row = |code: &Code| [code.to_string(), code.default_severity().to_string(), code.summary().to_owned()];
+            console.print(|out| {
+                crate::support::table::write(out, &["Code", "Severity", "Means"], Code::ALL.iter().map(row))
+            })?
+        }
+    }
+    Ok(Outcome::Passed)
 }

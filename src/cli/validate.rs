@@ -1,10 +1,219 @@
 //! `worldcook validate`.
 
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, bail};
+use clap::ValueEnum;
+
+use super::project::{OpenProject, ProjectArgs};
 use super::{Console, Outcome};
+use crate::check::{Baseline, Focus, PathList, Validation, Verdict};
+use crate::config::{Config, FailOn};
+use crate::finding::Code;
+use crate::generate::generate;
+use crate::report::findings::{self, Detail, Format, Options};
+use crate::source;
+use crate::support::wording::counted;
+use crate::support::{output_file, text_file};
+
+const EXAMPLES: &str = "Examples:
+  worldcook validate MyGame
+  worldcook validate MyGame --write-baseline worldcook-baseline.json
+  worldcook validate MyGame --baseline worldcook-baseline.json --format github --format sarif=out/world.sarif
+  git diff --name-only --no-renames main | worldcook validate MyGame --changed -
+
+Exit status: 0 passed, 1 findings at the failing severity, 2 could not do the job.";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// text, json, sarif, junit, github, teamcity, markdown or csv; with =FILE it goes there. May be repeated
+    #[arg(long = "format", value_name = "FORMAT[=FILE]")]
+    outputs: Vec<Output>,
+    /// The lowest severity that fails [default: the config's, else error]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+    /// Keep only the findings that involve the paths in FILE, as Git or Perforce prints them; - is standard input
+    #[arg(long, value_name = "FILE")]
+    changed: Option<PathBuf>,
+    /// Keep only the findings with this code. May be repeated
+    #[arg(long = "code", value_name = "CODE", value_delimiter = ',')]
+    codes: Vec<Code>,
+    /// Show every finding in full in text and Markdown, where repeats are otherwise grouped
+    #[arg(long)]
+    all: bool,
+    /// What SARIF, GitHub and TeamCity paths start with [default: the project's folder in its Git repository]
+    #[arg(long, value_name = "FOLDER")]
+    path_prefix: Option<String>,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`validate` is not built yet")
+#[derive(clap::Args)]
+#[command(next_help_heading = "Baseline options")]
+struct BaselineArgs {
+    /// Leave out the findings that this file holds [default: the config's]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's findings, in FILE or else in the baseline that is in use
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["prune_baseline", "changed", "codes"])]
+    write_baseline: Option<Option<PathBuf>>,
+    /// Take the fixed findings out of the baseline, and add none
+    #[arg(long)]
+    prune_baseline: bool,
+    /// Ignore the baseline that the config names
+    #[arg(long, conflicts_with_all = ["baseline", "write_baseline", "prune_baseline"])]
+    no_baseline: bool,
+}
+
+#[derive(Clone)]
+struct Output {
+    format: Format,
+    /// Standard output has none.
+    file: Option<PathBuf>,
+}
+
+impl FromStr for Output {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, file) = text.split_once('=').unwrap_or((text, "-"));
+        let format = Format::from_str(name, true).map_err(|_| {
+            let choices = Format::value_variants()
+                .iter()
+                .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
+            format!("expected one of {}", choices.collect::<Vec<_>>().join(", "))
+        })?;
+        match file {
+            "" => Err("a file must follow the `=`".to_owned()),
+            _ => Ok(Self { format, file: (file != "-").then(|| file.into()) }),
+        }
+    }
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    if args.outputs.iter().filter(|output| output.file.is_none()).count() > 1 {
+        bail!("only one format can go to standard output; give the others a file, as in `--format sarif=out.sarif`");
+    }
+    let open = args.project.open()?;
+    // A mistake in these should not wait for a large world to be read.
+    let (baseline_file, baseline) = args.baseline.open(&open.config)?;
+    let focus = Focus { changed: args.changed.as_deref().map(read_path_list).transpose()?, codes: args.codes.clone() };
+    let validation = check_maps(&open, &focus, console)?;
+    let baseline = match baseline_file {
+        Some(file) => args.baseline.update(&file, baseline, &validation, console)?,
+        None => baseline,
+    };
+    let verdict = validation.verdict(baseline, args.fail_on.unwrap_or(open.config.validate.fail_on));
+    write_outputs(&args, &verdict, open.project.root(), console)?;
+    Ok(if verdict.passed { Outcome::Passed } else { Outcome::Failed })
+}
+
+fn check_maps<'a>(open: &'a OpenProject, focus: &'a Focus, console: &Console) -> anyhow::Result<Validation<'a>> {
+    let mut validation = Validation::new(&open.project, &open.config, focus);
+    let maps = open.maps(console)?;
+    for (place, map) in maps.iter().enumerate() {
+        match open.load(map, console) {
+            Ok(world) => {
+                let generation = generate(&world).with_context(|| map.package().clone())?;
+                validation.check_world(&world, &generation).with_context(|| map.package().clone())?;
+                // The process is about to end, and freeing a million actors takes time.
+                if place + 1 == maps.len() {
+                    std::mem::forget((world, generation));
+                }
+            }
+            Err(source::Error::Unreadable(finding)) => validation.add_unreadable_map(map.package(), *finding),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    validation.check_project();
+    Ok(validation)
+}
+
+impl BaselineArgs {
+    /// The baseline's file, if one is in use, and what it holds.
+    fn open(&self, config: &Config) -> anyhow::Result<(Option<PathBuf>, Baseline)> {
+        let configured =
+            config.validate.baseline.as_deref().filter(|_| !self.no_baseline).map(|path| config.resolve(path));
+        let Some(file) = self.write_baseline.clone().flatten().or_else(|| self.baseline.clone()).or(configured) else {
+            if self.write_baseline.is_some() || self.prune_baseline {
+                bail!(
+                    "no baseline is named; pass `--baseline FILE`, or set `baseline` under `[validate]` in the config"
+                );
+            }
+            return Ok((None, Baseline::default()));
+        };
+        let is_first = self.write_baseline.is_some() && !file.metadata().is_ok_and(|metadata| metadata.len() > 0);
+        let baseline = if is_first { Baseline::default() } else { Baseline::read(&file)? };
+        Ok((Some(file), baseline))
+    }
+
+    fn update(
+        &self,
+        file: &Path,
+        old: Baseline,
+        validation: &Validation,
+        console: &Console,
+    ) -> anyhow::Result<Baseline> {
+        let before = old.findings.len();
+        let mut new = match (&self.write_baseline, self.prune_baseline) {
+            (Some(_), _) => validation.recorded(old)?,
+            (None, true) => validation.pruned(old)?,
+            (None, false) => return Ok(old),
+        };
+        new.write(file)?;
+        console.note(format_args!(
+            "{} now holds {}; it held {before}",
+            file.display(),
+            counted(new.findings.len(), "finding")
+        ));
+        Ok(new)
+    }
+}
+
+/// Reads a list of paths from a file, or from standard input if that is `-`.
+pub(super) fn read_path_list(file: &Path) -> anyhow::Result<PathList> {
+    const LIMIT: u64 = 1 << 30;
+    let mut bytes = Vec::new();
+    if file.as_os_str() == "-" {
+        io::stdin().take(LIMIT + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+        anyhow::ensure!(bytes.len() as u64 <= LIMIT, "the list of paths on standard input is larger than 1 GiB");
+    } else {
+        bytes = text_file::read_bytes(file, LIMIT).with_context(|| format!("cannot read {}", file.display()))?;
+    }
+    PathList::parse(&bytes).with_context(|| format!("cannot read the list of paths in {}", file.display()))
+}
+
+fn write_outputs(args: &Args, verdict: &Verdict, root: &Path, console: &Console) -> io::Result<()> {
+    let options = Options {
+        detail: if args.all { Detail::All } else { Detail::Grouped },
+        project_folder: args.path_prefix.clone().or_else(|| folder_in_repository(root)).unwrap_or_default(),
+    };
+    let write = |format: Format, out: &mut dyn Write| findings::write(out, format, verdict, &options);
+    // A file that cannot be written should not cost the user the findings.
+    match args.outputs.iter().find(|output| output.file.is_none()).map_or(Format::Text, |output| output.format) {
+        Format::Text => console.print_styled(|out| write(Format::Text, out))?,
+        format => console.print(|out| write(format, out))?,
+    }
+    for (format, file) in args.outputs.iter().filter_map(|output| Some((output.format, output.file.as_ref()?))) {
+        output_file::write(file, |out| {
+            if format != Format::Text {
+                return write(format, out);
+            }
+            let mut plain = anstream::StripStream::new(Vec::new());
+            write(format, &mut plain)?;
+            out.write_all(&plain.into_inner())
+        })?;
+    }
+    Ok(())
+}
+
+fn folder_in_repository(root: &Path) -> Option<String> {
+    let root = root.canonicalize().ok()?;
+    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    Some(root.strip_prefix(top).ok()?.to_string_lossy().into_owned())
 }

@@ -14,7 +14,7 @@ use gate::{CANNOT_BE_HIDDEN, MapChoice, SeveritySetting, Validate};
 pub(crate) use pattern::Pattern;
 
 use crate::finding::{Code, Severity};
-use crate::support::{suggest, text_file};
+use crate::support::{suggest, text_file, versioned};
 use crate::world::Release;
 
 const FORMAT_VERSION: u32 = 1;
@@ -107,11 +107,7 @@ impl Config {
         }
         // A later format's keys would otherwise be called unknown.
         let version = toml::from_str::<Version>(text).map_err(|error| located(&error, text))?.format_version;
-        if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
-            return Err(format!(
-                "it has format version {version}, and this worldcook reads {FORMAT_VERSION}; upgrade worldcook"
-            ));
-        }
+        versioned::require(version.unwrap_or(1), FORMAT_VERSION)?;
         let config: Self = toml::from_str(text).map_err(|error| located(&error, text))?;
         config.defect().map_or(Ok(config), Err)
     }

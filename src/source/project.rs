@@ -193,6 +193,11 @@ impl Project {
         self.levels.iter().filter(|level| self.is_in_scope(&level.file))
     }
 
+    /// The project's partitioned maps, also if it was opened by one map's file or by a plugin.
+    pub(crate) fn maps_out_of_scope_too(&self) -> impl Iterator<Item = &MapFile> {
+        self.levels.iter().filter(|level| matches!(level.kind, MapKind::Partitioned | MapKind::Suspect(_)))
+    }
+
     /// Whether the user named this map's file, which outweighs the config.
     pub(crate) fn was_opened_by(&self, map: &MapFile) -> bool {
         self.layout.scope.as_deref().is_some_and(|scope| scope.eq_ignore_ascii_case(&map.file))

@@ -9,4 +9,6 @@ pub(crate) mod progress;
 pub(crate) mod suggest;
 pub(crate) mod table;
 pub(crate) mod text_file;
+#[cfg(feature = "project")]
+pub(crate) mod versioned;
 pub(crate) mod wording;

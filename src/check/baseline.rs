@@ -1,0 +1,80 @@
+//! The baseline: the findings that a team knows of and that do not fail the job.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+use crate::support::{output_file, text_file, versioned};
+
+const FORMAT_VERSION: u32 = 1;
+const SIZE_LIMIT: u64 = 1 << 30;
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Baseline {
+    pub findings: Vec<KnownFinding>,
+}
+
+/// A finding in the baseline. The fingerprint identifies it; the rest is for whoever reviews the file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+pub(crate) struct KnownFinding {
+    /// The map's package name. Empty for a finding about the project as a whole.
+    pub map: String,
+    /// The finding's code. It is text, so that a code of a later release does no harm.
+    pub code: String,
+    /// The labels of its actors when it was recorded, or else its file.
+    #[serde(default)]
+    pub about: Vec<String>,
+    /// What identifies the finding.
+    pub fingerprint: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read the baseline {}: {cause}", path.display())]
+pub(crate) struct Error {
+    path: PathBuf,
+    cause: String,
+}
+
+impl From<&Finding> for KnownFinding {
+    fn from(finding: &Finding) -> Self {
+        let labels: Vec<String> = finding.actors.iter().take(3).map(|actor| actor.label.clone()).collect();
+        Self {
+            map: finding.map.clone(),
+            code: finding.code.to_string(),
+            about: if labels.is_empty() { vec![finding.file.clone()] } else { labels },
+            fingerprint: finding.fingerprint.clone(),
+        }
+    }
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let text = text_file::read(path, SIZE_LIMIT).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file; `validate --write-baseline` makes one".to_owned(),
+            _ => error.to_string(),
+        });
+        let parse =
+            |text: String| match text.lines().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>> "))
+            {
+                Some(index) => Err(format!("line {} starts a merge conflict; keep the lines of both sides", index + 1)),
+                None => versioned::parse_json(&text, FORMAT_VERSION),
+            };
+        text.and_then(parse).map_err(|cause| Error { path: path.to_owned(), cause })
+    }
+
+    /// One finding to a line, sorted, so that a change to the file is easy to review and to merge.
+    pub fn write(&mut self, path: &Path) -> io::Result<()> {
+        self.findings.sort_unstable();
+        self.findings.dedup();
+        output_file::write(path, |out| {
+            write!(out, "{{\n  \"format_version\": {FORMAT_VERSION},\n  \"findings\": [")?;
+            for (index, finding) in self.findings.iter().enumerate() {
+                write!(out, "{}\n    ", if index == 0 { "" } else { "," })?;
+                serde_json::to_writer(&mut *out, finding)?;
+            }
+            writeln!(out, "\n  ]\n}}")
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! Folders of actors whose level is gone.
+
+use crate::config::Config;
+use crate::finding::{Code, Finding};
+use crate::source::Project;
+
+pub(in crate::check) fn orphaned_actors(project: &Project, config: &Config) -> Vec<Finding> {
+    let orphans = project.orphaned_actor_folders().into_iter().filter(|orphan| config.covers_map(&orphan.level));
+    orphans
+        .map(|orphan| {
+            let message = format!(
+                "{} holds the actors of {}, but that level is not in the project. Nothing loads them. Delete the \
+                 folder, or restore the level; rename a level only in the editor, which moves its actors too.",
+                orphan.folder, orphan.level
+            );
+            let finding = Finding::about_file(Code::OrphanedActors, "", &orphan.folder, &orphan.level, message);
+            Finding { related_files: orphan.level_file.into_iter().collect(), ..finding }
+        })
+        .collect()
+}

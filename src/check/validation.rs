@@ -1,0 +1,241 @@
+//! One run of the gate over a project's maps, from their findings to a verdict.
+
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::baseline::{Baseline, KnownFinding};
+use super::changes::Reach;
+use super::path_list::PathList;
+use super::policy::Policy;
+use super::scene::Scene;
+use super::{budgets, lints, sort, unjudged_findings};
+use crate::config::{Config, FailOn};
+use crate::finding::{Code, Finding, Tally};
+use crate::generate::Generation;
+use crate::source::Project;
+use crate::world::{Name, Release, World};
+
+/// What `validate` reports. Every format is made from this.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "Findings", description = "What `worldcook validate --format json` prints.")]
+pub(crate) struct Verdict {
+    /// The version of this format.
+    pub format_version: u32,
+    /// Whether the exit status is 0.
+    pub passed: bool,
+    /// The lowest severity that fails.
+    pub fail_on: FailOn,
+    pub summary: Summary,
+    /// The maps that were checked.
+    pub maps: Vec<CheckedMap>,
+    /// The worst first, without those that the summary counts as left out.
+    pub findings: Vec<Finding>,
+    /// What the baseline holds and the maps no longer have.
+    pub fixed: Vec<KnownFinding>,
+}
+
+/// How many findings are reported, and how many are left out for each reason.
+#[derive(Default, Serialize, JsonSchema)]
+pub(crate) struct Summary {
+    #[serde(flatten)]
+    pub reported: Tally,
+    /// An allowance in the config covers them.
+    pub allowed: usize,
+    /// The baseline holds them.
+    pub baselined: usize,
+    /// They involve none of the changed files, or have a code that was not asked for.
+    pub filtered: usize,
+}
+
+/// One map that was checked.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct CheckedMap {
+    /// The package name.
+    pub map: Name,
+    /// The release whose rules applied. There is none if the map's own file could not be read.
+    pub engine: Option<Release>,
+    /// How many actors were read, in the map and its instanced levels.
+    pub actors: usize,
+    /// Whether every file could be read.
+    pub complete: bool,
+}
+
+/// A baseline made now would lose findings, or accept a broken checkout.
+#[derive(Debug, thiserror::Error)]
+#[error("the baseline is left as it was, because the maps were not read whole. {0}")]
+pub(crate) struct IncompleteRead(String);
+
+/// Which findings the user asked to see.
+#[derive(Default)]
+pub(crate) struct Focus {
+    pub changed: Option<PathList>,
+    /// With none, all.
+    pub codes: Vec<Code>,
+}
+
+pub(crate) struct Validation<'a> {
+    project: &'a Project,
+    config: &'a Config,
+    /// `None` also if the config is among them, since that can change any finding.
+    changed: Option<&'a PathList>,
+    codes: &'a [Code],
+    policy: Policy<'a>,
+    maps: Vec<CheckedMap>,
+    in_focus: Vec<Finding>,
+    out_of_focus: Vec<Finding>,
+    checked_project: bool,
+}
+
+impl<'a> Validation<'a> {
+    pub fn new(project: &'a Project, config: &'a Config, focus: &'a Focus) -> Self {
+        let changed = focus.changed.as_ref().filter(|changed| !changed.contains(&config_file(project, config)));
+        Self {
+            project,
+            config,
+            changed,
+            codes: &focus.codes,
+            policy: Policy::new(config),
+            maps: Vec::new(),
+            in_focus: Vec::new(),
+            out_of_focus: Vec::new(),
+            checked_project: false,
+        }
+    }
+
+    pub fn check_world(&mut self, world: &World, generation: &Generation) -> Result<(), budgets::Error> {
+        let scene = Scene::new(world, generation);
+        let mut findings = unjudged_findings(&scene, self.config);
+        findings.extend(budgets::findings(world, generation, self.config)?);
+        self.policy.apply(&mut findings);
+        let reach = self.changed.filter(|_| !findings.is_empty()).map(|changed| Reach::new(&scene, changed));
+        self.add(findings, |finding| reach.as_ref().is_none_or(|reach| reach.involves(finding)));
+        let actors = world.levels.iter().map(|level| level.actor_count()).sum();
+        self.maps.push(CheckedMap {
+            map: world.map().clone(),
+            engine: Some(world.release()),
+            actors,
+            complete: !scene.is_incomplete(),
+        });
+        Ok(())
+    }
+
+    /// A map whose own file cannot be read is one finding.
+    pub fn add_unreadable_map(&mut self, map: &Name, finding: Finding) {
+        self.in_focus.push(finding);
+        self.maps.push(CheckedMap { map: map.clone(), engine: None, actors: 0, complete: false });
+    }
+
+    /// After the last map: the findings that belong to none.
+    pub fn check_project(&mut self) {
+        let all = self.project.maps_out_of_scope_too().map(|map| map.package());
+        let (checked, complete) = (self.maps_where(|_| true), self.maps_where(|map| map.complete));
+        let unknown: Vec<&Name> = all.filter(|&map| self.config.covers_map(map) && !complete.contains(map)).collect();
+        self.checked_project = unknown.iter().all(|&map| checked.contains(map));
+        let mut findings = Vec::new();
+        if self.checked_project {
+            findings = lints::orphaned_actors(self.project, self.config);
+            self.policy.apply(&mut findings);
+        }
+        findings.extend(self.policy.unused_allowances(&config_file(self.project, self.config), &unknown));
+        let changed = self.changed;
+        self.add(findings, |finding| {
+            changed.is_none_or(|changed| {
+                finding.files().any(|file| changed.contains(file))
+                    || changed.places_below(&finding.file).next().is_some()
+            })
+        });
+    }
+
+    fn maps_where(&self, keep: impl Fn(&CheckedMap) -> bool) -> FxHashSet<Name> {
+        self.maps.iter().filter(|map| keep(map)).map(|map| map.map.clone()).collect()
+    }
+
+    fn add(&mut self, findings: Vec<Finding>, is_involved: impl Fn(&Finding) -> bool) {
+        for finding in findings {
+            let is_wanted = (self.codes.is_empty() || self.codes.contains(&finding.code)) && is_involved(&finding);
+            let list =
+                if is_wanted || finding.is_incomplete_read() { &mut self.in_focus } else { &mut self.out_of_focus };
+            list.push(finding);
+        }
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.in_focus.iter().chain(&self.out_of_focus)
+    }
+
+    /// Splits a baseline into the entries that stand, and those that this run shows to be fixed. An entry of a map
+    /// that was not checked, or not read whole, stands.
+    fn split(&self, baseline: Baseline) -> (Vec<KnownFinding>, Vec<KnownFinding>) {
+        let found: FxHashSet<&str> = self.findings().map(|finding| finding.fingerprint.as_str()).collect();
+        let complete = self.maps_where(|map| map.complete);
+        let existing: FxHashSet<&Name> = self.project.maps_out_of_scope_too().map(|map| map.package()).collect();
+        let saw_everything = self.checked_project && self.maps.iter().all(|map| map.complete);
+        baseline.findings.into_iter().partition(|known| {
+            let map = Name::new(&known.map);
+            let was_checked = complete.contains(&map) || (saw_everything && !existing.contains(&map));
+            !was_checked || found.contains(known.fingerprint.as_str())
+        })
+    }
+
+    /// `old` without its fixed entries.
+    pub fn pruned(&self, old: Baseline) -> Result<Baseline, IncompleteRead> {
+        // A level or a layer that has just gone takes findings with it, and they come back when it does.
+        let known: FxHashSet<&str> = old.findings.iter().map(|known| known.fingerprint.as_str()).collect();
+        self.refuse(|finding| {
+            matches!(finding.code, Code::MissingLevel | Code::MissingDataLayerAsset)
+                && !known.contains(finding.fingerprint.as_str())
+        })?;
+        Ok(Baseline { findings: self.split(old).0 })
+    }
+
+    /// Every finding of this run, and what `old` holds of the maps that were not checked.
+    pub fn recorded(&self, old: Baseline) -> Result<Baseline, IncompleteRead> {
+        self.refuse(|_| false)?;
+        let mut findings = self.split(old).0;
+        // An entry that stands keeps its line, so that a relabelled actor does not show in the review.
+        let mut known: FxHashSet<String> = findings.iter().map(|known| known.fingerprint.clone()).collect();
+        findings.extend(
+            self.findings().filter(|finding| known.insert(finding.fingerprint.clone())).map(KnownFinding::from),
+        );
+        Ok(Baseline { findings })
+    }
+
+    fn refuse(&self, is_also_a_gap: impl Fn(&Finding) -> bool) -> Result<(), IncompleteRead> {
+        let gap = self.findings().find(|finding| finding.is_incomplete_read() || is_also_a_gap(finding));
+        gap.map_or(Ok(()), |finding| Err(IncompleteRead(finding.message.clone())))
+    }
+
+    pub fn verdict(self, baseline: Baseline, fail_on: FailOn) -> Verdict {
+        let (standing, fixed) = self.split(baseline);
+        let known: FxHashSet<&str> = standing.iter().map(|known| known.fingerprint.as_str()).collect();
+        let is_new = |finding: &Finding| finding.is_incomplete_read() || !known.contains(finding.fingerprint.as_str());
+        let baselined = self.findings().filter(|finding| !is_new(finding)).count();
+        let filtered = self.out_of_focus.iter().filter(|finding| is_new(finding)).count();
+        let mut findings = self.in_focus;
+        findings.retain(is_new);
+        sort(&mut findings);
+        Verdict {
+            format_version: 1,
+            passed: !findings.iter().any(|finding| fail_on.fails(finding)),
+            fail_on,
+            summary: Summary { reported: Tally::of(&findings), allowed: self.policy.allowed, baselined, filtered },
+            maps: self.maps,
+            findings,
+            fixed,
+        }
+    }
+}
+
+/// The config's file as findings name it: relative to the project if it lies there or above, else by its name alone.
+fn config_file(project: &Project, config: &Config) -> String {
+    let Some(path) = &config.path else { return "worldcook.toml".to_owned() };
+    let relative = || {
+        let (root, path) = (project.root().canonicalize().ok()?, path.canonicalize().ok()?);
+        let (steps, rest) =
+            root.ancestors().enumerate().find_map(|(steps, top)| Some((steps, path.strip_prefix(top).ok()?)))?;
+        let rest = rest.to_string_lossy().replace('\\', "/");
+        (steps == 0 || !rest.contains('/')).then(|| "../".repeat(steps) + &rest)
+    };
+    relative().unwrap_or_else(|| path.file_name().unwrap_or_default().to_string_lossy().into_owned())
+}

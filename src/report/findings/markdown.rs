@@ -1,0 +1,66 @@
+//! Findings for a review comment or a job summary.
+
+use std::io::{self, Write};
+
+use super::{Detail, groups, others, summary};
+use crate::check::Verdict;
+use crate::finding::Finding;
+use crate::support::wording::{grouped, listed, printable};
+
+pub(super) fn write(out: &mut dyn Write, verdict: &Verdict, detail: Detail) -> io::Result<()> {
+    writeln!(out, "## worldcook validate\n\n**{}**", summary(verdict))?;
+    write_findings(out, &verdict.findings, detail)?;
+    if !verdict.fixed.is_empty() {
+        let fixed = verdict.fixed.iter().map(|known| format!("{} ({})", known.about.join(", "), known.code));
+        let shown = if detail == Detail::All { usize::MAX } else { 10 };
+        writeln!(out, "\nFixed since the baseline: {}.", escaped(&listed(fixed, shown)))?;
+    }
+    Ok(())
+}
+
+/// `findings` must be sorted.
+pub(crate) fn write_findings(out: &mut dyn Write, findings: &[Finding], detail: Detail) -> io::Result<()> {
+    for (shown, rest) in groups(findings, detail) {
+        let count = grouped((shown.len() + rest.len()) as u64);
+        writeln!(out, "\n#### `{}` ({}, {count})\n", shown[0].code, shown[0].severity)?;
+        writeln!(out, "| Map | Finding | Files |\n|---|---|---|")?;
+        for finding in shown {
+            let of_actors =
+                finding.actors.iter().map(|actor| format!("{}: {}", escaped(&actor.label), escaped(&actor.file)));
+            let files = if finding.actors.is_empty() {
+                escaped(&finding.file)
+            } else {
+                of_actors.collect::<Vec<_>>().join("<br>")
+            };
+            writeln!(out, "| {} | {} | {files} |", escaped(&finding.map), escaped(&finding.message))?;
+        }
+        if !rest.is_empty() {
+            writeln!(out, "\nAlso {}.", escaped(&others(rest)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Users' text for the inside of a line or a table cell, with no markup, link or mention left in it.
+pub(crate) fn escaped(text: &str) -> String {
+    let text = printable(text);
+    let mut escaped = String::with_capacity(text.len() + 16);
+    for (place, character) in text.char_indices() {
+        let (before, after) = (&text[..place], &text[place + character.len_utf8()..]);
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // Review tools link these even when they are escaped; a word joiner, which does not show, stops them.
+            '@' | '#' => escaped.extend([character, '\u{2060}']),
+            ':' if after.starts_with("//") => escaped.push_str(":\u{2060}"),
+            // Inside a word it is no markup, and most labels hold one.
+            '_' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => {
+                escaped.push('_')
+            }
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', character]),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,281 @@
+//! Each code's page: what it means, why it matters, and the cure. `docs/findings.md` is made from these.
+
+use std::io::{self, Write};
+
+use crate::finding::Code;
+
+#[derive(serde::Serialize)]
+pub(crate) struct Page {
+    pub why: &'static str,
+    pub cure: &'static str,
+}
+
+/// One code's page, as Markdown that also reads well in a terminal.
+pub(crate) fn write_page(out: &mut dyn Write, code: Code) -> io::Result<()> {
+    let Page { why, cure } = page(code);
+    writeln!(out, "## {code}\n")?;
+    write_paragraph(out, &format!("{} Default severity: {}.", code.summary(), code.default_severity()))?;
+    writeln!(out)?;
+    write_paragraph(out, &format!("**Why it matters.** {why}"))?;
+    writeln!(out)?;
+    write_paragraph(out, &format!("**Cure.** {cure}"))
+}
+
+/// The whole of `docs/findings.md`.
+pub(crate) fn write_manual(out: &mut dyn Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "# Findings\n\n<!-- Made by `worldcook codes --format markdown`. Edit src/report/findings/pages.rs. -->\n"
+    )?;
+    write_paragraph(out, INTRODUCTION)?;
+    writeln!(out, "\n| Code | Severity | Means |\n|---|---|---|")?;
+    for code in Code::ALL {
+        writeln!(out, "| [`{code}`](#{code}) | {} | {} |", code.default_severity(), code.summary())?;
+    }
+    writeln!(out, "\n## Engine checks that are left out\n")?;
+    write_paragraph(out, LEFT_OUT)?;
+    Code::ALL.iter().try_for_each(|&code| writeln!(out).and_then(|()| write_page(out, code)))
+}
+
+fn write_paragraph(out: &mut dyn Write, text: &str) -> io::Result<()> {
+    let mut column = 0;
+    for word in text.split(' ') {
+        let gap = match column {
+            0 => "",
+            _ if column + word.len() >= 100 => "\n",
+            _ => " ",
+        };
+        column = if gap == " " { column + 1 + word.len() } else { word.len() };
+        write!(out, "{gap}{word}")?;
+    }
+    writeln!(out)
+}
+
+const INTRODUCTION: &str = "Every finding has one of these codes, and a code never changes its name. `worldcook codes \
+    CODE` shows one page. The [config](config.md) sets each code's severity and the thresholds named here; \
+    [validate](validate.md) covers baselines and formats, and [engine rules](engine-rules.md) says which of the \
+    engine's rules real engine output confirms.";
+
+const LEFT_OUT: &str = "The engine makes three more checks, whose conditions are not known, and worldcook makes none \
+    of them: an HLOD layer whose type cannot handle an actor's class, a descriptor so old that the actor should be \
+    saved again, and a level instance of a partitioned map that may not be instanced.";
+
+pub(crate) fn page(code: Code) -> Page {
+    use Code::*;
+    let (why, cure) = match code {
+        UnreadableFile => (
+            "What the file holds is missing from the world, so every other result may be wrong. No baseline, change \
+             list or config hides this finding, and `cook` stops on it.",
+            "Get the file again from source control. If it is damaged there too, restore an earlier revision. For a \
+             text world, the message gives the line and column.",
+        ),
+        LfsPointer => (
+            "The checkout holds a stub of a few lines in place of the file, so the world is smaller than the real \
+             one. No baseline, change list or config hides this finding. More than five pointers in a map make one \
+             finding, whose `related_files` in JSON lists the rest.",
+            "Run `git lfs pull`, or turn on LFS in the CI job's checkout. `worldcook maps --files` lists the files \
+             that are needed, so that a job can fetch those alone.",
+        ),
+        MissingDataLayerAsset => (
+            "Without its asset a layer matches no actor. Its actors load as if they had no layer, and references \
+             that cross its border are not seen.",
+            "Fetch or restore the asset, or delete the layer in the Data Layers outliner.",
+        ),
+        MissingLevel => (
+            "The level's actors are in no cell, so the place is empty in the game.",
+            "Fetch or restore the level, make sure that its plugin is in the project, or delete the instance.",
+        ),
+        LevelWithoutDescriptors => (
+            "The engine spreads a level's actors over the map's cells by their descriptors. Without any, the level's \
+             actors are in no cell.",
+            "Open the level, turn on Use External Actors in World Settings, and save. From 5.5, saving is enough.",
+        ),
+        LevelInstanceCycle => (
+            "A level that holds an instance of itself, directly or through others, would never end. The engine skips \
+             the instance that closes the circle.",
+            "Delete that instance, or give it another level.",
+        ),
+        WrongDataLayerAsset => (
+            "An external data layer needs an external data layer asset, and an ordinary layer an ordinary one. The \
+             engine reports a mix of the two as an error.",
+            "Delete the layer in the Data Layers outliner and add it again from its asset.",
+        ),
+        DuplicateDataLayerAsset => (
+            "Actors name a layer by its asset, so only one of the two layers gets them, and setting the other's state \
+             does nothing. This often comes from a merge.",
+            "Delete one of the two in the Data Layers outliner.",
+        ),
+        InvalidDataLayerParent => (
+            "The engine allows no editor layer under a runtime layer, and no parent for a client-only or server-only \
+             layer. It reports an error and changes nothing.",
+            "Move the layer in the Data Layers outliner, or change the type or load filter in its asset.",
+        ),
+        WorldReferencesSpatialActor => (
+            "The map is always in memory, and so must be whatever it refers to. The engine makes the actor always \
+             loaded, with every actor tied to it. Up to 5.3 only the level script's references count.",
+            "Find the actor at run time, or use a soft reference. If it should always be loaded, turn off its Is \
+             Spatially Loaded.",
+        ),
+        WorldReferencesLayeredActor => (
+            "The map is always in memory, and so must be whatever it refers to. The engine takes the actor out of its \
+             data layers, so it shows while they are off.",
+            "Find the actor at run time, use a soft reference, or take the actor out of its runtime data layers.",
+        ),
+        UnknownGrid => (
+            "The engine puts the actor on the default grid, so it loads at that grid's range. This often follows a \
+             grid's renaming, or a copy from another map. Releases before 5.2 do it without a word, and so does \
+             worldcook under their rules.",
+            "Correct or clear the actor's Runtime Grid, or add the grid in World Settings.",
+        ),
+        NonSpatialReferencesSpatial => (
+            "Actors that refer to each other load together. The engine makes the target always loaded, with every \
+             actor tied to it. One manager that lists its spawn points can keep a whole region in memory.",
+            "Use a soft reference, or let the target register itself when it loads. Or give both the same Is \
+             Spatially Loaded.",
+        ),
+        MissingReference => (
+            "The engine drops the reference, so it is null in the game. Most often the target was deleted and the \
+             referring actor was not saved, or the target's new file was never submitted. An embedded level instance \
+             cannot be referred to either. The engine from 5.8 reports only some of these; worldcook reports all.",
+            "Restore or submit the target's file, or clear the reference and save the referring actor.",
+        ),
+        CrossDataLayerReference => (
+            "Actors that refer to each other load together, so they must have exactly the same runtime data layers: a \
+             subset is not enough. The engine takes both out of all their layers, with every actor tied to them, so \
+             they show while those layers are off.",
+            "Put both in the same runtime data layers, or use a soft reference.",
+        ),
+        CrossGridReference => (
+            "Actors that refer to each other share a cell, so they must name the same grid. The engine puts both on \
+             the default grid, where they load at its range. It compares the names as saved, so None differs from the \
+             default grid's own name.",
+            "Give both the same Runtime Grid, or use a soft reference.",
+        ),
+        CrossExternalDataLayerReference => (
+            "An external data layer's actors ship with their plugin and are generated apart. The engine drops a \
+             reference that enters or leaves one, so it is null in the game.",
+            "Put both in the same external data layer, or use a soft reference.",
+        ),
+        MixedLoadFilters => (
+            "One cell cannot be both for clients only and for servers too. From 5.6 the engine takes such an actor \
+             out of all its layers, so it shows while they are off.",
+            "Keep the actor in layers that have the same Load Filter.",
+        ),
+        FilteredActorReference => (
+            "The engine keeps the target in spite of the filter, so this instance shows an actor that it was meant \
+             to lack.",
+            "Put both actors in the same filtered layers, or use a soft reference.",
+        ),
+        BudgetExceeded => (
+            "The world loads more than the `[budgets]` table of the config allows. The message names the budget, the \
+             place and what fills it.",
+            "Spread the content out, put some of it in data layers, shorten the loading range, or raise the budget. \
+             `worldcook simulate` shows what is loaded at a place.",
+        ),
+        SpatialReferencesNonSpatial => (
+            "Actors that refer to each other load together. The engine makes the referring actor always loaded, with \
+             every actor tied to it.",
+            "Find the target at run time, or use a soft reference. Or give both the same Is Spatially Loaded.",
+        ),
+        InvalidHlodLayer => (
+            "In a runtime hash set, a partition builds HLODs only for the layers in its HLOD setups. The engine gives \
+             this actor no HLOD, so it vanishes beyond the loading range.",
+            "Add the layer to one of the partition's HLOD setups in World Settings, or give the actor another layer.",
+        ),
+        DuplicateGuid => (
+            "The engine keeps the first file in package order and leaves the other out, so edits to that one never \
+             reach the game. A file manager's copy, or a folder that was merged twice, is the usual cause.",
+            "Delete the copy. To have two actors, duplicate the actor in the editor.",
+        ),
+        InvalidBounds => (
+            "The engine places a spatially loaded actor by its bounds. Without sound ones it lands in a cell that has \
+             nothing to do with where it stands, and some releases stop on it.",
+            "Check the location and scale of the actor and its components, and save it again. If it has no extent, \
+             turn off its Is Spatially Loaded.",
+        ),
+        FarBounds => (
+            "Such an actor has usually fallen through the floor or had a digit typed twice. No player reaches it, and \
+             in a spatial hash it stretches the world's bounds, which adds grid levels. It is reported if its centre \
+             is more than `far_distance` from the middle of the world and `far_factor` times farther out than 95% of \
+             the rest, or if its bounds reach beyond the largest world that the engine supports.",
+            "Move it back, or delete it.",
+        ),
+        NeverUnloads => (
+            "In a spatial hash, a cluster goes to the first level where one cell holds all of it. If that is the top \
+             level, it is loaded wherever the player is. In an aligned grid, which maps made before 5.3 have, that \
+             befalls anything that lies across the X or Y axis, however small. Clusters under `never_unloads_size` \
+             are not reported.",
+            "Move it off the border that the message names, or split it. Turning off Use Aligned Grid Levels in World \
+             Settings (from 5.3) cures every axis at once. If it should always be loaded, turn off its Is Spatially \
+             Loaded.",
+        ),
+        PromotedActor => (
+            "In a spatial hash, a cluster that crosses a cell border moves up until one cell holds it. A large cell \
+             loads from much farther away. It is reported from `promoted_levels` levels above the one that fits; each \
+             level doubles the cell's side.",
+            "Move it off the border that the message names. Turning on Place Small Actors Using Location in World \
+             Settings (from 5.3) cures every small actor at once.",
+        ),
+        ChainedFixUp => (
+            "The engine reports only the two ends of a bad reference, but its fix-up spreads to every actor tied to \
+             them. These lose their data layers, their grid or their spatial loading with no message. An actor is \
+             reported from `chain_length` references away.",
+            "Mend the reference at the end of the chain, which cures them all, or cut the chain with a soft reference.",
+        ),
+        GiantCluster => (
+            "Actors tied by references or attachment load together, in one cell large enough for them all. It is \
+             reported from `cluster_actors` actors, if they span more than one cell. The message lists the bridges: \
+             the single references whose removal splits it most evenly.",
+            "Make the bridges soft references. Where one actor holds all the rest, detach them and use an outliner \
+             folder or a level instance.",
+        ),
+        DataLayerCombinations => (
+            "Each combination of runtime data layers in a place is a cell of its own, and every cell costs a package, \
+             a level and a load. It is reported from `layer_combinations` cells with two or more layers in one place.",
+            "Keep each actor in one runtime layer where you can, nest layers, or turn layers that only organise work \
+             into editor layers.",
+        ),
+        UnknownDataLayer => (
+            "The engine ignores the layer without a word, so the actor loads as if it were not in it. This follows a \
+             layer's deletion, a copy from another map, or a level instance whose layers the map lacks.",
+            "Add the layer to the map in the Data Layers outliner, or take the actor out of it and save.",
+        ),
+        OrphanedActors => (
+            "No level loads these actors. They are left behind when a map is deleted or renamed outside the editor; \
+             after a renaming, the map is empty. Only a run over all the maps reports this.",
+            "Delete the folder, or restore the level under its old name and rename it in the editor.",
+        ),
+        StaleHlod => (
+            "From afar the player sees the cell as it was: actors that are gone, or nothing where new ones stand. \
+             worldcook compares the actors that the HLOD records with those in the cell now. An edit that stays inside \
+             the cell, such as a new mesh, is not seen.",
+            "Build the HLODs again in the editor or with the engine's HLOD builder, and submit them.",
+        ),
+        HlodGap => (
+            "An HLOD shows while its own cell is loaded and its source cell is not. If its grid's range is no longer \
+             than the source's, or it was built to show only from farther away, things vanish where it should take over.",
+            "Give the HLOD layer or setup a longer loading range than its source grid's, and build the HLODs again.",
+        ),
+        MissingHlodLayer => (
+            "Cells are not affected, but the HLODs of that layer can be neither checked nor built as it asks.",
+            "Fetch or restore the asset, or give its actors another HLOD layer.",
+        ),
+        ClassDefaultsAssumed => (
+            "An actor's file stores only what differs from its class. If the class sets another grid, or turns off \
+             spatial loading, worldcook places its actors differently from the engine.",
+            "Fetch the Blueprint (`worldcook maps --files` lists it), or name a C++ class's engine parent under \
+             `[classes]` in the config. The message gives the line.",
+        ),
+        NewerRelease => (
+            "worldcook reads what is certain to be laid out as before, and applies the newest rules that it knows. \
+             The newer engine may place actors differently.",
+            "Upgrade worldcook. `worldcook log --against` shows whether the results still agree with the engine's.",
+        ),
+        UnusedAllowance => (
+            "Its problem is gone or its pattern is mistyped, and it would hide the next problem that fits it. It is \
+             reported only if every map that it could apply to was checked and read whole.",
+            "Remove the allowance from the config, or correct it.",
+        ),
+    };
+    Page { why, cure }
+}

@@ -1,0 +1,101 @@
+//! SARIF 2.1.0, for code scanning services and editors.
+
+use std::collections::BTreeSet;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::{Options, pages, write_json};
+use crate::check::Verdict;
+use crate::finding::{Code, Finding};
+use crate::support::wording::printable;
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    tool: Value,
+    results: Results<'a>,
+}
+
+/// Made one at a time as they are written: there may be 100,000.
+struct Results<'a> {
+    findings: &'a [Finding],
+    codes: &'a [Code],
+    options: &'a Options,
+}
+
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.findings.iter().map(|finding| self.result(finding)))
+    }
+}
+
+pub(super) fn write(out: &mut dyn Write, verdict: &Verdict, options: &Options) -> io::Result<()> {
+    let codes = Vec::from_iter(verdict.findings.iter().map(|finding| finding.code).collect::<BTreeSet<_>>());
+    let rules: Vec<Value> = codes.iter().copied().map(rule).collect();
+    let tool = json!({"driver": {"name": "worldcook", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+    let results = Results { findings: &verdict.findings, codes: &codes, options };
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    write_json(out, &Log { schema, version: "2.1.0", runs: [Run { tool, results }] })
+}
+
+fn rule(code: Code) -> Value {
+    let page = pages::page(code);
+    json!({
+        "id": code,
+        "shortDescription": {"text": code.summary()},
+        "fullDescription": {"text": page.why},
+        "help": {"text": page.cure},
+        "defaultConfiguration": {"level": code.default_severity()},
+    })
+}
+
+impl Results<'_> {
+    fn result(&self, finding: &Finding) -> Value {
+        let mut own = json!({"physicalLocation": self.place(&finding.file)});
+        if let Some(actor) = finding.actors.first() {
+            let path = format!("{}:{}", finding.map, actor.guid);
+            own["logicalLocations"] = json!([{"name": actor.label, "fullyQualifiedName": path, "kind": "object"}]);
+        }
+        let related = finding.actors.iter().enumerate().skip(1).map(|(id, actor)| {
+            json!({"id": id, "physicalLocation": self.place(&actor.file), "message": message(&actor.label)})
+        });
+        json!({
+            "ruleId": finding.code,
+            "ruleIndex": self.codes.partition_point(|&code| code < finding.code),
+            "level": finding.severity,
+            "message": message(&finding.message),
+            "locations": [own],
+            "relatedLocations": related.collect::<Vec<_>>(),
+            "partialFingerprints": {"worldcook/v1": finding.fingerprint},
+            "properties": {"map": finding.map},
+        })
+    }
+
+    /// The files are binary, but services want a line.
+    fn place(&self, file: &str) -> Value {
+        let mut uri = String::new();
+        for byte in self.options.path_in_repository(file).bytes() {
+            match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+                true => uri.push(char::from(byte)),
+                false => drop(write!(uri, "%{byte:02X}")),
+            }
+        }
+        json!({"artifactLocation": {"uri": uri}, "region": {"startLine": 1}})
+    }
+}
+
+/// In SARIF's plain text, `[a](b)` is a link and `{0}` is a placeholder.
+fn message(text: &str) -> Value {
+    let text = printable(text).replace('{', "{{").replace('}', "}}");
+    json!({"text": if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text }})
+}
