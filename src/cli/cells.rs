@@ -1,10 +1,228 @@
 //! `worldcook cells`.
 
-use super::{Console, Outcome};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::bail;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{Console, Outcome, cells_show};
+use crate::Progress;
+use crate::cook::unpack::{PARENT_FOLDER, unpack};
+use crate::cook::{Summary, Totals};
+use crate::cooked::{self, CellEntry, Cook, ErrorKind};
+use crate::support::wording::{byte_size, counted, grouped, printable};
+use crate::support::{suggest, table};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  worldcook cells list cooked
+  worldcook cells show cooked PersistentLevel
+  worldcook cells verify cooked
+  worldcook cells unpack cooked --to restored")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`cells` is not built yet")
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the cells
+    #[command(after_help = "Examples:\n  worldcook cells list cooked\n  worldcook cells list cooked --format json")]
+    List(CookArgs),
+    /// Show a cell and its actors
+    #[command(
+        after_help = "Examples:\n  worldcook cells show cooked PersistentLevel\n  worldcook cells show cooked L0_X1_Y-2"
+    )]
+    Show {
+        #[command(flatten)]
+        cook: CookArgs,
+        /// A cell's name, a part of one that is unique, or its package's file [default: every cell]
+        #[arg(value_name = "CELL")]
+        cell: Option<String>,
+    },
+    /// Check every byte of the manifest and of the packages, and exit 1 if one is damaged or missing
+    #[command(after_help = "Examples:\n  worldcook cells verify cooked")]
+    Verify(CookArgs),
+    /// Restore the actor files, at their paths in the project
+    #[command(after_help = "Examples:\n  worldcook cells unpack cooked --to restored\n  \
+                            worldcook cells unpack cooked --to restored --cell PersistentLevel")]
+    Unpack(UnpackArgs),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+struct CookArgs {
+    /// A folder that `cook` wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+struct UnpackArgs {
+    /// A folder that `cook` wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The folder that stands for the project's. Files of the same names are replaced
+    #[arg(long, value_name = "DEST")]
+    to: PathBuf,
+    /// Unpack only this cell; may be repeated
+    #[arg(long = "cell", value_name = "CELL")]
+    cells: Vec<String>,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    match args.command {
+        Command::List(args) => list(&args, console),
+        Command::Show { cook: args, cell } => {
+            let cook = Cook::open(&args.folder)?;
+            cells_show::run(&cook, &choose(&cook, cell.as_slice())?, args.format, console)
+        }
+        Command::Verify(args) => verify(&args, console),
+        Command::Unpack(args) => restore(&args, console),
+    }
+}
+
+/// The cells that `names` stand for, or all if there are none.
+pub(super) fn choose<'a>(cook: &'a Cook, names: &[String]) -> anyhow::Result<Vec<&'a CellEntry>> {
+    let cells = &cook.manifest().cells;
+    if names.is_empty() { Ok(cells.iter().collect()) } else { names.iter().map(|name| find(cells, name)).collect() }
+}
+
+fn find<'a>(cells: &'a [CellEntry], wanted: &str) -> anyhow::Result<&'a CellEntry> {
+    let lower = wanted.to_lowercase().replace('\\', "/");
+    let is_file =
+        |cell: &CellEntry| cell.file.rsplit('/').next().map(str::to_lowercase).as_deref() == lower.rsplit('/').next();
+    let tests: [&dyn Fn(&CellEntry) -> bool; 3] = [
+        &|cell| {
+            cell.name.eq_ignore_ascii_case(wanted) || cell.object_name.eq_ignore_ascii_case(wanted) || is_file(cell)
+        },
+        &|cell| cell.name.to_lowercase().ends_with(&lower),
+        &|cell| cell.name.to_lowercase().contains(&lower),
+    ];
+    for test in tests {
+        match cells.iter().filter(|cell| test(cell)).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Ok(only),
+            ref several => {
+                let names: Vec<_> = several.iter().take(20).map(|cell| cell.name.as_str()).collect();
+                bail!("`{wanted}` fits {}; name one, such as:\n{}", counted(several.len(), "cell"), names.join("\n"))
+            }
+        }
+    }
+    let nearest = suggest::nearest(wanted, cells.iter().map(|cell| cell.name.as_str()), 5);
+    bail!("no cell is named `{wanted}`. The nearest are:\n{}", nearest.join("\n"))
+}
+
+fn list(args: &CookArgs, console: &Console) -> anyhow::Result<Outcome> {
+    let cook = Cook::open(&args.folder)?;
+    let manifest = cook.manifest();
+    let row = |cell: &CellEntry| {
+        let [grid, level] = place(cell.grid.as_deref(), cell.level);
+        let sizes = [grouped(cell.actor_count), byte_size(cell.actor_bytes), byte_size(cell.package_bytes)];
+        [cell.name.clone(), grid, level].into_iter().chain(sizes).chain([cell.data_layers.join(", ")])
+    };
+    let header = ["Cell", "Grid", "Level", "Actors", "Actor files", "Package", "Data layers"];
+    match args.format {
+        Format::Json => console.print_versioned_json(&json!({"map": manifest.map, "cells": manifest.cells}))?,
+        Format::Text => console.print(|out| table::write(out, &header, manifest.cells.iter().map(row)))?,
+    }
+    Ok(Outcome::Passed)
+}
+
+fn place(grid: Option<&str>, level: Option<u32>) -> [String; 2] {
+    [grid.unwrap_or("(persistent)").to_owned(), level.map_or_else(|| "-".to_owned(), |level| level.to_string())]
+}
+
+/// The table of cells by grid and level.
+pub(super) fn write_groups(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    let row = |place: [String; 2], sums: &Totals| {
+        let sizes = [byte_size(sums.actor_bytes), byte_size(sums.package_bytes)];
+        place.into_iter().chain([grouped(sums.cells), grouped(sums.actors)]).chain(sizes)
+    };
+    let groups = summary.groups.iter().map(|group| row(place(group.grid.as_deref(), group.level), &group.total));
+    let total = row(["Total".to_owned(), String::new()], &summary.total);
+    table::write(out, &["Grid", "Level", "Cells", "Actors", "Actor files", "Packages"], groups.chain([total]))
+}
+
+fn verify(args: &CookArgs, console: &Console) -> anyhow::Result<Outcome> {
+    let (cells, faults) = match Cook::open(&args.folder) {
+        Ok(cook) => (cook.manifest().cells.len(), faults_of(&cook, console)),
+        Err(error) if is_damage(&error) => (0, vec![(None, error)]),
+        Err(error) => return Err(error.into()),
+    };
+    if let Some((_, newer)) = faults.iter().find(|(_, error)| matches!(error.kind(), ErrorKind::NewerFormat(_))) {
+        bail!("{newer}");
+    }
+    let entry = |(cell, error): &Fault| json!({"cell": cell, "file": error.path(), "cause": error.kind().to_string()});
+    match args.format {
+        Format::Json => {
+            console.print_versioned_json(
+                &json!({"cells": cells, "damaged": faults.iter().map(entry).collect::<Vec<_>>()}),
+            )?;
+        }
+        Format::Text => console.print(|out| write_faults(out, cells, &faults))?,
+    }
+    Ok(if faults.is_empty() { Outcome::Passed } else { Outcome::Failed })
+}
+
+/// A cell's name, unless it is the manifest that is at fault.
+type Fault = (Option<String>, cooked::Error);
+
+fn is_damage(error: &cooked::Error) -> bool {
+    match error.kind() {
+        ErrorKind::Io(cause) => cause.kind() == io::ErrorKind::InvalidData,
+        kind => matches!(kind, ErrorKind::Damaged(_)),
+    }
+}
+
+fn faults_of(cook: &Cook, progress: &dyn Progress) -> Vec<Fault> {
+    let cells = &cook.manifest().cells;
+    progress.start("Verifying", Some(cells.len() as u64));
+    let of_cells = cells.par_iter().filter_map(|cell| {
+        let fault = cook.verify(cell).err().map(|error| (Some(cell.name.clone()), error));
+        progress.advance(1);
+        fault
+    });
+    let mut faults: Vec<Fault> = cook.verify_manifest().err().map(|error| (None, error)).into_iter().collect();
+    faults.par_extend(of_cells);
+    faults
+}
+
+fn write_faults(out: &mut dyn Write, cells: usize, faults: &[Fault]) -> io::Result<()> {
+    for (cell, error) in faults {
+        let subject = cell.as_ref().map_or_else(|| "the manifest".to_owned(), |name| format!("cell {name}"));
+        writeln!(out, "{}", printable(&format!("{subject}: {error}")))?;
+    }
+    match faults.len() {
+        0 => writeln!(out, "Verified the manifest and {}: all sound", counted(cells, "cell")),
+        count => writeln!(
+            out,
+            "Found {}. `worldcook cook --fresh` mends the cook",
+            counted(count, "damaged or missing file")
+        ),
+    }
+}
+
+fn restore(args: &UnpackArgs, console: &Console) -> anyhow::Result<Outcome> {
+    let cook = Cook::open(&args.folder)?;
+    let unpacked = unpack(&cook, &choose(&cook, &args.cells)?, &args.to, console)?;
+    if unpacked.from_outside > 0 {
+        let (files, folder) = (counted(unpacked.from_outside, "file"), args.to.join(PARENT_FOLDER));
+        console.warn(format_args!("{files} from outside the project's folder went under {}", folder.display()));
+    }
+    let (files, size) = (counted(unpacked.files, "file"), byte_size(unpacked.bytes));
+    console.print(|out| writeln!(out, "Unpacked {files} ({size}) to {}", args.to.display()))?;
+    Ok(Outcome::Passed)
 }

@@ -48,6 +48,17 @@ impl Console {
         })
     }
 
+    /// Prints an object's fields after `"format_version": 1`.
+    pub fn print_versioned_json(&self, fields: &impl serde::Serialize) -> io::Result<()> {
+        #[derive(serde::Serialize)]
+        struct Versioned<T> {
+            format_version: u32,
+            #[serde(flatten)]
+            fields: T,
+        }
+        self.print_json(&Versioned { format_version: 1, fields })
+    }
+
     fn print_to(&self, out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         self.clear_progress();
         let mut out = BufWriter::with_capacity(1 << 16, out);

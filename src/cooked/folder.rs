@@ -30,8 +30,7 @@ impl Cook {
         if !path.is_file() {
             return Err(fs::metadata(folder).map_or_else(ErrorKind::Io, |_| ErrorKind::NotACook).at(folder));
         }
-        let text = text_file::read(&path, MANIFEST_LIMIT).map_err(|error| ErrorKind::Io(error).at(&path))?;
-        let manifest = Manifest::parse(&text).map_err(|kind| kind.at(&path))?;
+        let manifest = Manifest::parse(&read_text(&path)?).map_err(|kind| kind.at(&path))?;
         Ok(Self { folder: folder.to_owned(), manifest })
     }
 
@@ -50,6 +49,16 @@ impl Cook {
     pub fn package(&self, cell: &CellEntry) -> Result<Package, Error> {
         let (path, file) = self.open_file(cell)?;
         read_package(&path, file, cell)
+    }
+
+    /// Checks the manifest's file against its own checksum, if it has one.
+    pub fn verify_manifest(&self) -> Result<(), Error> {
+        let path = self.folder.join(MANIFEST_FILE);
+        if self.manifest.is_sealed_in(&read_text(&path)?) {
+            return Ok(());
+        }
+        let cause = "it does not match its checksum; if it was edited on purpose, remove the `checksum` key";
+        Err(ErrorKind::Damaged(cause.to_owned()).at(&path))
     }
 
     /// Reads the whole of a cell's package, and checks every block, every file's digest and the manifest's hash.
@@ -82,6 +91,10 @@ impl Cook {
         };
         open().map_err(|kind| kind.at(&path)).map(|file| (path, file))
     }
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    text_file::read(path, MANIFEST_LIMIT).map_err(|error| ErrorKind::Io(error).at(path))
 }
 
 fn read_package<R: Read>(path: &Path, source: R, cell: &CellEntry) -> Result<Package<R>, Error> {

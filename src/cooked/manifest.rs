@@ -13,6 +13,9 @@ use crate::world::{Aabb, DVec3, DataLayerOperator, DataLayerState, Guid, HashKin
 pub struct Manifest {
     /// The version of this format.
     pub format_version: u32,
+    /// Lets `cells verify` notice damage to the manifest itself. A manifest that is edited on purpose can leave it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checksum: Option<String>,
     /// The map's package name.
     pub map: String,
     /// The engine release whose rules placed the actors, such as `5.4`.
@@ -58,6 +61,33 @@ impl Manifest {
         require!(!manifest.cells.is_empty(), "it lists no cell, not even the persistent level");
         Ok(manifest)
     }
+
+    /// The file's text, with its checksum.
+    pub(crate) fn seal(&mut self) -> serde_json::Result<Vec<u8>> {
+        let blank = "0".repeat(CHECKSUM_DIGITS);
+        self.checksum = Some(blank.clone());
+        let mut text = serde_json::to_vec_pretty(self)?;
+        text.push(b'\n');
+        let checksum = checksum_of(&text);
+        if let Some(at) = text.windows(CHECKSUM_DIGITS).position(|digits| digits == blank.as_bytes()) {
+            text[at..at + CHECKSUM_DIGITS].copy_from_slice(checksum.as_bytes());
+        }
+        self.checksum = Some(checksum);
+        Ok(text)
+    }
+
+    /// Whether `text`, which this manifest was parsed from, is as a cook wrote it.
+    pub(super) fn is_sealed_in(&self, text: &str) -> bool {
+        let Some(checksum) = &self.checksum else { return true };
+        let blanked = text.replace('\r', "").replacen(checksum, &"0".repeat(CHECKSUM_DIGITS), 1);
+        checksum_of(blanked.as_bytes()) == *checksum
+    }
+}
+
+const CHECKSUM_DIGITS: usize = 64;
+
+fn checksum_of(blanked: &[u8]) -> String {
+    blake3::hash(blanked).to_hex().to_string()
 }
 
 /// How a grid divides space.

@@ -8,8 +8,11 @@ pub(crate) fn stays_inside(path: &str) -> bool {
     !has_drive && !path.contains('\0') && path.split(['/', '\\']).all(is_name)
 }
 
-/// Splits `../../Plugins/A` into 2 and `Plugins/A`.
+/// Splits `../../Plugins/A` into 2 and `Plugins/A`. A path on another drive counts as one level up.
 pub(crate) fn split_levels_up(path: &str) -> (u32, &str) {
+    if let [_, b':', b'/', ..] | [b'/', b'/', ..] = path.as_bytes() {
+        return (1, path[2..].trim_start_matches('/'));
+    }
     let rest = path.trim_start_matches("../");
     (((path.len() - rest.len()) / "../".len()) as u32, rest)
 }
@@ -33,5 +36,6 @@ mod tests {
     fn leading_parents_are_counted() {
         assert_eq!(split_levels_up("../../Plugins/A"), (2, "Plugins/A"));
         assert_eq!(split_levels_up("Content/A"), (0, "Content/A"));
+        assert_eq!(split_levels_up("D:/Plugins/A"), (1, "Plugins/A"));
     }
 }

@@ -222,6 +222,31 @@ pub(crate) struct ActorRow<'a> {
     pub world_bounds: Option<Aabb>,
 }
 
+impl From<&FileRow<'_>> for FileEntry {
+    fn from(row: &FileRow<'_>) -> Self {
+        let (levels_up, path) = stored_path::split_levels_up(row.file);
+        Self { path: path.to_owned(), levels_up, size: row.size, digest: row.digest }
+    }
+}
+
+impl From<ActorRow<'_>> for ActorEntry {
+    fn from(ActorRow { actor, instance_guid, container, file, world_bounds }: ActorRow<'_>) -> Self {
+        Self {
+            guid: actor.guid,
+            instance_guid,
+            name: actor.name.to_string(),
+            label: actor.label().to_owned(),
+            native_class: actor.native_class.clone(),
+            blueprint: actor.blueprint.clone(),
+            container: container as usize,
+            file: file as usize,
+            transform: actor.transform,
+            bounds: world_bounds,
+            references: actor.runtime_references().collect(),
+        }
+    }
+}
+
 /// Encodes a table, and hands it to `emit` a block's worth at a time.
 pub(crate) fn write<'a, E>(
     cell: &str,

@@ -18,6 +18,7 @@ impl Generation {
         let bundles = world.content_bundles.iter();
         Manifest {
             format_version: Manifest::FORMAT_VERSION,
+            checksum: None,
             map: world.map().to_string(),
             engine: world.release().to_string(),
             engine_reason: world.engine.reason.clone(),

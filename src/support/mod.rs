@@ -1,11 +1,17 @@
 //! Small tools that know nothing about worlds.
 
 #[cfg(feature = "project")]
+pub(crate) mod cache_file;
+#[cfg(feature = "project")]
 pub(crate) mod csv;
+#[cfg(feature = "project")]
+pub(crate) mod digest;
 pub(crate) mod json;
 #[cfg(feature = "project")]
 pub(crate) mod output_file;
 pub(crate) mod progress;
+#[cfg(feature = "project")]
+pub(crate) mod stamp;
 pub(crate) mod suggest;
 pub(crate) mod table;
 pub(crate) mod text_file;

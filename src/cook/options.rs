@@ -1,0 +1,65 @@
+//! How to cook.
+
+use crate::Progress;
+use crate::config::Config;
+use crate::finding::Code;
+use crate::source::LoadOptions;
+
+/// How to cook.
+#[derive(Clone)]
+pub struct CookOptions<'a> {
+    pub(super) config: &'a Config,
+    pub(super) load: LoadOptions<'a>,
+    strict: bool,
+    pub(super) allow_unreadable: bool,
+    pub(super) explain: bool,
+    pub(super) fresh: bool,
+    pub(super) on_wait: &'a (dyn Fn() + Sync),
+}
+
+impl<'a> CookOptions<'a> {
+    /// The options that `config` asks for. Findings do not stop the cook; a file that cannot be read does.
+    pub fn new(config: &'a Config) -> Self {
+        let load = LoadOptions::new(config);
+        Self { config, load, strict: false, allow_unreadable: false, explain: false, fresh: false, on_wait: &|| {} }
+    }
+
+    /// Reads the map in this way. The whole cook reports to these options' progress.
+    pub fn load(self, load: LoadOptions<'a>) -> Self {
+        Self { load, ..self }
+    }
+
+    /// Stops with [`Error::Findings`](super::Error::Findings) if the config counts any finding as an error.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Cooks what can be read, although some files are damaged or are Git LFS pointers.
+    pub fn allow_unreadable(self, allow_unreadable: bool) -> Self {
+        Self { allow_unreadable, ..self }
+    }
+
+    /// Gives the [reasons](super::WrittenCell::reasons) for each cell that is written.
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// Trusts no time stamp: reads every file of the project and of the cook. What is right is still not rewritten.
+    pub fn fresh(self, fresh: bool) -> Self {
+        Self { fresh, ..self }
+    }
+
+    /// Calls `on_wait` before it waits for another cook into the same folder.
+    pub fn on_wait(self, on_wait: &'a (dyn Fn() + Sync)) -> Self {
+        Self { on_wait, ..self }
+    }
+
+    pub(super) fn progress(&self) -> &'a dyn Progress {
+        self.load.progress
+    }
+
+    /// Whether an error finding of this code stops the cook.
+    pub(super) fn stops_for(&self, code: Code) -> bool {
+        if code.is_incomplete_read() { !self.allow_unreadable } else { self.strict }
+    }
+}

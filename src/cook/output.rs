@@ -1,0 +1,100 @@
+//! Takes a generated world to the folder: drafts first, then the commit, then the cleaning up.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cells::{CellCook, CookedCell, Packed};
+use super::folder::{Folder, LOG_FILE, Listing};
+use super::{CookOptions, Error, FindingGroup, Report, Summary, WrittenCell, cache, draft, reasons};
+use crate::cooked::folder::MANIFEST_FILE;
+use crate::cooked::{CellEntry, Cook, Manifest};
+use crate::generate::Generation;
+use crate::log;
+use crate::support::stamp::Stamp;
+use crate::world::World;
+
+pub(super) struct Output<'a> {
+    pub world: &'a World,
+    pub generation: &'a Generation,
+    pub options: &'a CookOptions<'a>,
+    /// The folder as it was found.
+    pub listing: &'a Listing,
+}
+
+/// A draft, and the file that it is to become.
+type Move = (PathBuf, String);
+
+impl Output<'_> {
+    pub fn write(&self, folder: &mut Folder, findings: Vec<FindingGroup>) -> Result<(Report, Vec<Packed>), Error> {
+        folder.make_room_for_drafts()?;
+        let write_log = |out: &mut dyn Write| log::write(self.world, self.generation, log::Mode::Cook, out);
+        let ((cells, previous), log) = rayon::join(
+            || (self.draft_cells(folder), folder.previous_cook()),
+            || draft_fixed_file(folder, LOG_FILE, write_log),
+        );
+        let (cells, log) = (cells?, log?);
+        let mut manifest = self.manifest(&cells);
+        let sealed = draft_fixed_file(folder, MANIFEST_FILE, |out| out.write_all(&manifest.seal()?))?;
+
+        let packages = cells.iter().filter_map(|cell| Some((cell.draft.clone()?, cell.file.clone())));
+        folder.commit(&packages.chain(log).chain(sealed).collect::<Vec<_>>())?;
+
+        let mut report = Report { summary: Summary::new(&manifest, self.generation, findings), ..Report::default() };
+        self.compare(previous.as_ref(), &manifest, &cells, &mut report);
+        let current: FxHashSet<&str> = cells.iter().map(|cell| cell.file.as_str()).collect();
+        report.warnings = folder.remove_stale(self.listing, &current, previous.as_ref());
+        Ok((report, cells.into_iter().map(|cell| self.stamped(folder, cell)).collect()))
+    }
+
+    fn draft_cells(&self, folder: &Folder) -> Result<Vec<CookedCell>, Error> {
+        let Self { world, generation, listing, options } = *self;
+        let known = if options.fresh { FxHashMap::default() } else { cache::known_packages(folder) };
+        let (digests, progress) = (Default::default(), options.progress());
+        CellCook { world, generation, folder, listing, known, digests, progress }.run()
+    }
+
+    fn manifest(&self, cells: &[CookedCell]) -> Manifest {
+        let mut manifest = self.generation.manifest(self.world);
+        for (entry, cell) in manifest.cells.iter_mut().zip(cells) {
+            (entry.file, entry.hash) = (cell.file.clone(), cell.packed.hash.clone());
+            (entry.package_bytes, entry.actor_bytes) = (cell.packed.length, cell.actor_bytes);
+        }
+        manifest
+    }
+
+    /// Fills in what was written and removed.
+    fn compare(&self, previous: Option<&Cook>, manifest: &Manifest, cells: &[CookedCell], report: &mut Report) {
+        let old_cells = previous.map_or(&[][..], |cook| &cook.manifest().cells);
+        let mut old: FxHashMap<&str, &CellEntry> = old_cells.iter().map(|cell| (cell.name.as_str(), cell)).collect();
+        for (entry, cell) in manifest.cells.iter().zip(cells) {
+            let was = old.remove(entry.name.as_str());
+            if cell.draft.is_some() {
+                let reasons = if self.options.explain { reasons::of(previous.zip(was), entry) } else { Vec::new() };
+                report.written.push(WrittenCell { name: entry.name.clone(), file: entry.file.clone(), reasons });
+            }
+        }
+        let gone = old_cells.iter().filter(|cell| old.contains_key(cell.name.as_str()));
+        report.removed = gone.map(|cell| cell.name.clone()).collect();
+    }
+
+    fn stamped(&self, folder: &Folder, cell: CookedCell) -> Packed {
+        let stamp = match cell.draft {
+            Some(_) => folder.path_of(&cell.file).metadata().ok().map(|metadata| Stamp::of(&metadata)),
+            None => self.listing.get(&cell.file).copied(),
+        };
+        Packed { stamp: stamp.unwrap_or(Stamp::UNKNOWN), ..cell.packed }
+    }
+}
+
+/// `None` if the file is right as it is.
+fn draft_fixed_file(
+    folder: &Folder,
+    file: &str,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Option<Move>, Error> {
+    let (path, draft) = (folder.path_of(file), folder.draft(file));
+    let differs = draft::write_if_different(&path, &draft, contents).map_err(Error::writing(&path))?;
+    Ok(differs.then(|| (draft, file.to_owned())))
+}
