@@ -1,10 +1,201 @@
 //! `worldcook build`.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use glam::DVec2;
+
+use super::project::{ProjectArgs, warn_if_incomplete};
 use super::{Console, Outcome};
+use crate::build::hlod::{self, Hlods};
+use crate::build::results::{self, Summary};
+use crate::build::{self, RunOptions, Scene, Shard, collect, minimap, stats};
+use crate::support::wording::printable;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(subcommand_value_name = "BUILDER", subcommand_help_heading = "Builders", after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    builder: Builder,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`build` is not built yet")
+const EXAMPLES: &str = "\
+Examples:
+  worldcook build minimap MyGame --out minimap
+  worldcook build hlod MyGame --meshes exported --out hlod
+  worldcook build stats MyGame --out stats --shard 1/2
+  worldcook build stats MyGame --out stats --shard 2/2
+  worldcook build merge stats";
+
+#[derive(clap::Subcommand)]
+enum Builder {
+    /// Build a proxy for each cell and HLOD layer, as .glb files
+    Hlod(HlodArgs),
+    /// Draw the geometry from above, as PNG tiles
+    Minimap(MinimapArgs),
+    /// Count actors, instances, triangles and bytes, as JSON and CSV
+    #[command(after_help = "Examples:\n  worldcook build stats MyGame --out stats")]
+    Stats(Job),
+    /// List the actors of some classes or tags with their world transforms
+    Collect(CollectArgs),
+    /// Join the results of `--shard` runs into what one run would have written
+    #[command(after_help = "Examples:\n  worldcook build merge hlod")]
+    Merge {
+        /// The folder into which every shard's output was copied
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+struct Job {
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// A folder of glTF files: /Game/Props/Rock is DIR/Game/Props/Rock.glb or .gltf
+    #[arg(long, value_name = "DIR")]
+    meshes: Option<PathBuf>,
+    /// Do only share I of N, counted from 1; `worldcook build merge` joins the shares
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  worldcook build hlod MyGame --meshes exported --out hlod
+  worldcook build hlod MyGame --method simplify --triangles 5000 --out hlod
+  worldcook cook MyGame --hlod hlod --out cooked")]
+struct HlodArgs {
+    /// How to build every layer [default: as each layer says]
+    #[arg(long)]
+    method: Option<hlod::Method>,
+    /// Simplify each proxy down to this many triangles
+    #[arg(long, value_name = "N")]
+    triangles: Option<NonZeroUsize>,
+    /// Simplify until the surface has moved this far [default without --triangles: a thousandth of the distance
+    /// from which the proxy shows]
+    #[arg(long, value_name = "CM", value_parser = length)]
+    error: Option<f64>,
+    #[command(flatten)]
+    job: Job,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  worldcook build minimap MyGame --out minimap
+  worldcook build minimap MyGame --pixel 25 --area -50000,-50000,50000,50000 --out town")]
+struct MinimapArgs {
+    /// The pixels of the longer side [default: 2048, and more for a world wider than 4 km]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(1..))]
+    size: Option<u32>,
+    /// The width of a pixel, in place of --size
+    #[arg(long, value_name = "CM", value_parser = length, conflicts_with = "size")]
+    pixel: Option<f64>,
+    /// The part of the world to show, in centimetres [default: all of it but skies and oceans]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
+    area: Option<[DVec2; 2]>,
+    /// The side of a tile
+    #[arg(long, value_name = "PIXELS", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(16..=8192))]
+    tile_size: u32,
+    #[command(flatten)]
+    job: Job,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  worldcook build collect MyGame --class PlayerStart --class BP_Chest --out found
+  worldcook build collect MyGame --tag SmartObject --out found")]
+struct CollectArgs {
+    /// A native class or a Blueprint, by its path or its short name; may be repeated
+    #[arg(long = "class", value_name = "CLASS")]
+    classes: Vec<String>,
+    /// An actor tag; may be repeated. With no class and no tag, every actor is collected
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    #[command(flatten)]
+    job: Job,
+}
+
+fn length(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&length: &f64| length.is_finite() && length > 0.0).ok_or("expected centimetres, above 0")
+}
+
+fn area(text: &str) -> Result<[DVec2; 2], &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x0, y0, x1, y1]) if x0 < x1 && y0 < y1 && (x1 - x0 + y1 - y0).is_finite() => {
+            Ok([DVec2::new(x0, y0), DVec2::new(x1, y1)])
+        }
+        _ => Err("expected four numbers: the lowest X and Y, then the highest"),
+    }
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    let summaries = match args.builder {
+        Builder::Hlod(args) => vec![build_hlods(&args, console)?],
+        Builder::Minimap(MinimapArgs { size, pixel, area, tile_size, job }) => {
+            let options = minimap::Options { size, centimetres_per_pixel: pixel, area, tile_size: Some(tile_size) };
+            vec![job.run(console, |scene, run| minimap::build(scene, &options, &job.out, run))?]
+        }
+        Builder::Stats(job) => vec![job.run(console, |scene, run| stats::build(scene, &job.out, run))?],
+        Builder::Collect(CollectArgs { classes, tags, job }) => {
+            let filter = collect::Filter { classes, tags };
+            vec![job.run(console, |scene, run| {
+                filter.misses(scene).iter().for_each(|miss| console.warn(miss));
+                collect::build(scene, &filter, &job.out, run)
+            })?]
+        }
+        Builder::Merge { folder } => results::merge(&folder)?,
+    };
+    summaries.iter().try_for_each(|summary| print_summary(summary, console))?;
+    Ok(Outcome::Passed)
+}
+
+fn build_hlods(args: &HlodArgs, console: &Console) -> anyhow::Result<Summary> {
+    let HlodArgs { method, triangles, error, ref job } = *args;
+    let open = job.project.open()?;
+    let world = open.load(open.map(console)?, console)?;
+    warn_if_incomplete(&world, console);
+    let hlods = Hlods::plan(world)?;
+    hlods.notes().iter().for_each(|note| console.note(note));
+    let options = hlod::Options { method, triangles: triangles.map(NonZeroUsize::get), error };
+    if (triangles.is_some() || error.is_some()) && !hlods.simplifies(options) {
+        console.warn("no HLOD layer simplifies, so --triangles and --error do nothing; add --method simplify");
+    }
+    let scene = job.with_meshes(hlods.scene(&open.project)?)?;
+    Ok(hlods.build(&scene, options, &job.out, &job.run_options(console))?)
+}
+
+impl Job {
+    fn run(
+        &self,
+        console: &Console,
+        build: impl FnOnce(&Scene, &RunOptions) -> Result<Summary, build::Error>,
+    ) -> anyhow::Result<Summary> {
+        let open = self.project.open()?;
+        let (world, generation) = open.generate(console)?;
+        let scene = self.with_meshes(Scene::new(&open.project, &world, &generation)?)?;
+        Ok(build(&scene, &self.run_options(console))?)
+    }
+
+    fn with_meshes<'a>(&self, scene: Scene<'a>) -> Result<Scene<'a>, build::Error> {
+        self.meshes.iter().try_fold(scene, Scene::with_meshes)
+    }
+
+    fn run_options<'a>(&self, console: &'a Console) -> RunOptions<'a> {
+        self.shard.into_iter().fold(RunOptions::default().progress(console), RunOptions::shard)
+    }
+}
+
+pub(super) fn print_summary(Summary { text, geometry, file }: &Summary, console: &Console) -> std::io::Result<()> {
+    let geometry = geometry.as_ref().map(ToString::to_string).unwrap_or_default();
+    console.print(|out| {
+        text.lines().chain(geometry.lines()).try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+        writeln!(out, "Wrote {}", printable(&file.to_string_lossy()))
+    })
 }

@@ -7,7 +7,7 @@ use anyhow::bail;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Console, Outcome, cells_show};
+use super::{Console, Outcome, cells_export, cells_show};
 use crate::Progress;
 use crate::cook::unpack::{PARENT_FOLDER, unpack};
 use crate::cook::{Summary, Totals};
@@ -21,7 +21,8 @@ Examples:
   worldcook cells list cooked
   worldcook cells show cooked PersistentLevel
   worldcook cells verify cooked
-  worldcook cells unpack cooked --to restored")]
+  worldcook cells unpack cooked --to restored
+  worldcook cells export cooked --to glb")]
 pub(super) struct Args {
     #[command(subcommand)]
     command: Command,
@@ -50,6 +51,8 @@ enum Command {
     #[command(after_help = "Examples:\n  worldcook cells unpack cooked --to restored\n  \
                             worldcook cells unpack cooked --to restored --cell PersistentLevel")]
     Unpack(UnpackArgs),
+    /// Write each cell's geometry as a .glb file
+    Export(cells_export::Args),
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -91,6 +94,7 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
         }
         Command::Verify(args) => verify(&args, console),
         Command::Unpack(args) => restore(&args, console),
+        Command::Export(args) => cells_export::run(&args, console),
     }
 }
 

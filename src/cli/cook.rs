@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// Trust no time stamp: read every file of the project and of DIR again
     #[arg(long)]
     fresh: bool,
+    /// Cook the proxies that `build hlod` wrote to HLODS, in place of any that the engine built
+    #[arg(long, alias = "hlods", value_name = "HLODS")]
+    hlod: Option<PathBuf>,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -59,6 +62,7 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
         .explain(args.why)
         .fresh(args.fresh)
         .on_wait(&on_wait);
+    let options = args.hlod.as_deref().into_iter().fold(options, CookOptions::hlods);
     let untouched = format!("{} is as it was", args.out.display());
     let report = match cook(&open.project, open.map(console)?, &args.out, &options) {
         Ok(report) => report,

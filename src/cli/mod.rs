@@ -6,6 +6,7 @@
 mod actors;
 mod build;
 mod cells;
+mod cells_export;
 mod cells_show;
 mod codes;
 mod console;

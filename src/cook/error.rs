@@ -10,6 +10,9 @@ use crate::support::wording::counted;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The HLOD proxies are out of date, or cannot be read.
+    #[error(transparent)]
+    Hlods(#[from] crate::build::Error),
     /// The map could not be read.
     #[error(transparent)]
     Source(#[from] crate::source::Error),

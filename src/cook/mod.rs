@@ -49,8 +49,11 @@ use crate::world::World;
 pub fn cook(project: &Project, map: &MapFile, out: &Path, options: &CookOptions) -> Result<Report, Error> {
     let mut folder = Folder::lock(out, options.on_wait)?;
     let listing = folder.list();
-    let world = project.load(map, &options.load)?;
+    let mut world = project.load(map, &options.load)?;
     refuse_incomplete(&world, options)?;
+    if let Some(folder) = options.hlods {
+        crate::build::hlod::take_in(&mut world, folder)?;
+    }
     options.progress().start("Generating", None);
     let generation = generate(&world)?;
     let findings = judge(&world, &generation, options)?;

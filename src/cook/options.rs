@@ -1,5 +1,7 @@
 //! How to cook.
 
+use std::path::Path;
+
 use crate::Progress;
 use crate::config::Config;
 use crate::finding::Code;
@@ -14,6 +16,7 @@ pub struct CookOptions<'a> {
     pub(super) allow_unreadable: bool,
     pub(super) explain: bool,
     pub(super) fresh: bool,
+    pub(super) hlods: Option<&'a Path>,
     pub(super) on_wait: &'a (dyn Fn() + Sync),
 }
 
@@ -21,7 +24,16 @@ impl<'a> CookOptions<'a> {
     /// The options that `config` asks for. Findings do not stop the cook; a file that cannot be read does.
     pub fn new(config: &'a Config) -> Self {
         let load = LoadOptions::new(config);
-        Self { config, load, strict: false, allow_unreadable: false, explain: false, fresh: false, on_wait: &|| {} }
+        Self {
+            config,
+            load,
+            strict: false,
+            allow_unreadable: false,
+            explain: false,
+            fresh: false,
+            hlods: None,
+            on_wait: &|| {},
+        }
     }
 
     /// Reads the map in this way. The whole cook reports to these options' progress.
@@ -47,6 +59,11 @@ impl<'a> CookOptions<'a> {
     /// Trusts no time stamp: reads every file of the project and of the cook. What is right is still not rewritten.
     pub fn fresh(self, fresh: bool) -> Self {
         Self { fresh, ..self }
+    }
+
+    /// Cooks the proxies that `worldcook build hlod` wrote to `folder`, in place of any that the engine built.
+    pub fn hlods(self, folder: &'a Path) -> Self {
+        Self { hlods: Some(folder), ..self }
     }
 
     /// Calls `on_wait` before it waits for another cook into the same folder.

@@ -16,6 +16,17 @@ impl Generation {
         has_setup_for(world, placement.grid, layer).then_some(layer)
     }
 
+    /// As [`Self::hlod_layer_of`], even if a hash set has no setup for the layer.
+    pub(crate) fn asked_hlod_layer<'a>(&'a self, world: &'a World, instance: ActorInstance) -> Option<&'a Name> {
+        self.wanted_hlod_layer(world, &world.rules(), self.placement_of(instance)?, instance)
+    }
+
+    /// Whether the actor is HLOD relevant, and so are the level instances above it where that counts.
+    pub(crate) fn is_hlod_relevant(&self, world: &World, rules: &Rules, instance: ActorInstance) -> bool {
+        let container = self.container(instance.container);
+        self.actor(world, instance).hlod_relevant && (container.hlod_relevant || !rules.hlod_relevance_is_inherited)
+    }
+
     fn wanted_hlod_layer<'a>(
         &'a self,
         world: &'a World,
@@ -24,8 +35,7 @@ impl Generation {
         instance: ActorInstance,
     ) -> Option<&'a Name> {
         let (actor, container) = (self.actor(world, instance), self.container(instance.container));
-        let is_relevant = actor.hlod_relevant && (container.hlod_relevant || !rules.hlod_relevance_is_inherited);
-        if !is_relevant || !self.cell(placement.cell).spatial {
+        if !self.is_hlod_relevant(world, rules, instance) || !self.cell(placement.cell).spatial {
             return None;
         }
         let inherited = container.hlod_layer.as_ref().filter(|_| rules.hlod_layer_is_inherited);

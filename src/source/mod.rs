@@ -1,5 +1,6 @@
 //! Finds a project's maps and reads them into a [`World`](crate::world::World).
 
+pub(crate) mod contents;
 mod discovery;
 mod error;
 mod ledger;

@@ -13,6 +13,8 @@ use crate::finding::Finding;
 pub struct World {
     /// The folder that every file name in the world is relative to.
     pub(crate) root: PathBuf,
+    /// The folder that [`World::PROXY_FOLDER`] stands for, once built HLOD proxies are among the actors.
+    pub(crate) proxy_folder: Option<PathBuf>,
     pub(crate) engine: EngineChoice,
     pub(crate) settings: PartitionSettings,
     /// The map first, then each level that can be embedded, once however often it is used.
@@ -78,6 +80,9 @@ pub(crate) enum InputState {
 }
 
 impl World {
+    /// How the file names of built HLOD proxies start. The files are not in the project.
+    pub(crate) const PROXY_FOLDER: &str = "__HLOD__/";
+
     /// The map's package name, such as `/Game/Maps/Island`.
     pub fn map(&self) -> &Name {
         &self.main_level().package
@@ -103,6 +108,7 @@ impl World {
     pub(crate) fn new(map: Level, release: Release, hash: HashKind, grids: Vec<Grid>) -> Self {
         Self {
             root: PathBuf::new(),
+            proxy_folder: None,
             engine: EngineChoice { release, reason: String::new() },
             settings: PartitionSettings {
                 streaming_enabled: true,
@@ -121,7 +127,10 @@ impl World {
 
     /// Where a file that the world names is on disk.
     pub(crate) fn path_of(&self, file: &str) -> PathBuf {
-        self.root.join(file)
+        match self.proxy_folder.as_ref().and_then(|folder| Some((folder, file.strip_prefix(Self::PROXY_FOLDER)?))) {
+            Some((folder, proxy)) => folder.join(proxy),
+            None => self.root.join(file),
+        }
     }
 
     pub(crate) fn rules(&self) -> Rules {

@@ -1,0 +1,182 @@
+//! Decides which proxies a world gets, and adds them to it as actors. This needs descriptors alone.
+
+use std::collections::BTreeMap;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::layers::{self, Layers};
+use crate::build::Error;
+use crate::build::output::FileNames;
+use crate::generate::{ActorInstance, Cell, ContainerId, Generation, generate};
+use crate::world::hashing::GuidHasher;
+use crate::world::{Aabb, Actor, ActorKind, Guid, HlodLayer, HlodRecord, HlodSource, Name, Transform, World};
+
+/// One proxy to build.
+pub(super) struct Proxy {
+    /// Also the name of its file.
+    pub file: String,
+    pub guid: Guid,
+    pub layer: HlodLayer,
+    /// 0 for a proxy of ordinary actors, 1 for one of such proxies, and so on.
+    pub level: u32,
+    pub source_cell: String,
+    pub data_layers: Vec<Name>,
+    /// The source cell's loading range.
+    pub min_visible_distance: f64,
+    pub bounds: Option<Aabb>,
+    /// By container and GUID, since places among a level's actors shift as proxies are added.
+    pub sources: Vec<(ContainerId, Guid)>,
+    /// Changes when a source is added, removed or moved.
+    pub sources_digest: String,
+}
+
+pub(super) struct Plan {
+    /// Level after level.
+    pub proxies: Vec<Proxy>,
+    /// Of the world with its proxies.
+    pub generation: Generation,
+    /// What was assumed or left out, for the user.
+    pub notes: Vec<String>,
+}
+
+/// Replaces the engine's proxies in `world` by ours, and adds the grids that these need.
+pub(super) fn plan(world: &mut World) -> Result<Plan, Error> {
+    for level in world.levels.iter_mut().filter(|level| level.actors().any(|(_, actor)| actor.hlod().is_some())) {
+        let mut actors = level.take_actors();
+        actors.retain(|actor| actor.hlod().is_none());
+        level.set_actors(actors);
+    }
+    let mut generation = generate(world)?;
+    let mut layers = Layers::new(world, &generation);
+    let (mut proxies, mut names) = (Vec::<Proxy>::new(), FileNames::default());
+    let mut newest: Vec<Guid> = Vec::new();
+    for level in 0.. {
+        let groups = match level {
+            0 => group(&generation, |cell, member| layers.of_actor(world, &generation, cell, member)),
+            _ => group(&generation, |_, member| {
+                let actor = generation.actor(world, member);
+                actor.hlod_layer.clone().filter(|_| actor.hlod().is_some() && newest.binary_search(&actor.guid).is_ok())
+            }),
+        };
+        if groups.is_empty() {
+            break;
+        }
+        let mut actors = Vec::new();
+        for group in groups {
+            let layer = layers.resolve(world, &group, level)?;
+            let proxy = Proxy::new(world, &generation, &group, layer, level, &mut names);
+            let (grid, spatially_loaded) = layers::grid_for(world, &group, &proxy.layer, level);
+            actors.push(Box::new(Actor { grid, spatially_loaded, ..proxy.to_actor(world, &generation, &group) }));
+            proxies.push(proxy);
+        }
+        newest = actors.iter().map(|actor| actor.guid).collect();
+        newest.sort_unstable();
+        actors.append(&mut world.levels[0].take_actors());
+        world.levels[0].set_actors(actors);
+        generation = generate(world)?;
+    }
+    Ok(Plan { proxies, generation, notes: layers.into_notes() })
+}
+
+/// The actors of one cell that share an HLOD layer.
+pub(super) struct Group<'a> {
+    pub cell: &'a Cell,
+    pub layer: Name,
+    members: Vec<ActorInstance>,
+}
+
+fn group(generation: &Generation, mut layer_of: impl FnMut(&Cell, ActorInstance) -> Option<Name>) -> Vec<Group<'_>> {
+    let mut groups = Vec::new();
+    for cell in generation.cells().iter().filter(|cell| cell.spatial) {
+        let mut by_layer = BTreeMap::<Name, Vec<_>>::new();
+        for (layer, member) in cell.actors.iter().filter_map(|&member| Some((layer_of(cell, member)?, member))) {
+            by_layer.entry(layer).or_default().push(member);
+        }
+        groups.extend(by_layer.into_iter().map(|(layer, members)| Group { cell, layer, members }));
+    }
+    groups
+}
+
+impl Proxy {
+    fn new(
+        world: &World,
+        generation: &Generation,
+        Group { cell, members, .. }: &Group,
+        layer: HlodLayer,
+        level: u32,
+        names: &mut FileNames,
+    ) -> Self {
+        let bounds_of = |&member: &ActorInstance| generation.world_bounds_of(world, member);
+        let mut digest = Xxh3Default::new();
+        for member in members {
+            digest.update(&generation.instance_guid(world, *member).to_bytes());
+            let corners = bounds_of(member).into_iter().flat_map(|bounds| [bounds.min, bounds.max]);
+            // Whole centimetres, since another platform may cook the proxies, and round differently.
+            let parts = corners.flat_map(|corner| corner.round().as_i64vec3().to_array());
+            parts.for_each(|part| digest.update(&part.to_le_bytes()));
+        }
+        let file = names.glb(&format!("HLOD{level}_{}_{}", layer.path.short(), cell.name));
+        let layer_names = world.data_layer_names();
+        Self {
+            guid: GuidHasher::default().text(&file).finish(),
+            file,
+            layer,
+            level,
+            source_cell: cell.name.clone(),
+            data_layers: generation
+                .layer_sets
+                .layers(cell.layers)
+                .iter()
+                .map(|id| layer_names[id.index()].clone())
+                .collect(),
+            min_visible_distance: layers::grid_of(world, cell).loading_range,
+            bounds: Aabb::union_of(members.iter().filter_map(bounds_of)),
+            sources: members.iter().map(|&member| (member.container, generation.actor(world, member).guid)).collect(),
+            sources_digest: format!("{:016x}", digest.digest()),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.file.strip_suffix(".glb").unwrap_or(&self.file)
+    }
+
+    /// The proxy as an actor on no particular grid, labelled as the engine labels its own.
+    fn to_actor(&self, world: &World, generation: &Generation, Group { cell, members, .. }: &Group) -> Actor {
+        let source = |&member: &ActorInstance| HlodSource {
+            container: generation.container(member.container).id,
+            actor_name: generation.actor(world, member).name.clone(),
+        };
+        let record = HlodRecord {
+            source_cell_guid: cell.guid.non_zero(),
+            source_cell_name: Some(Name::new(&cell.name)),
+            layer: Some(self.layer.path.clone()),
+            min_visible_distance: self.min_visible_distance,
+            built: true,
+            sources: members.iter().map(source).collect(),
+        };
+        let layers = generation.layer_sets.layers(cell.layers).iter().map(|id| &world.data_layers()[id.index()]);
+        let (external, own): (Vec<_>, Vec<_>) = layers.partition(|layer| layer.external_uid.is_some());
+        Actor {
+            saved_label: format!("{}/{}", self.layer.path.short(), cell.name).into(),
+            file: format!("{}{}", World::PROXY_FOLDER, self.file).into(),
+            native_class: Name::new("/Script/Engine.WorldPartitionHLOD"),
+            transform: Transform::from_translation(self.origin()),
+            bounds: self.bounds,
+            data_layers: own.iter().map(|layer| layer.instance_name.clone()).collect(),
+            external_data_layer: external
+                .first()
+                .map(|layer| layer.asset.as_ref().unwrap_or(&layer.instance_name).clone()),
+            content_bundle: cell.content_bundle.unwrap_or_default(),
+            hlod_layer: self.layer.parent.clone(),
+            hlod_relevant: self.layer.parent.is_some(),
+            runtime_only: true,
+            kind: ActorKind::Hlod(Box::new(record)),
+            ..Actor::new(self.guid, self.name())
+        }
+    }
+
+    /// What the proxy's vertices count from. Whole metres lose nothing as a 32-bit number.
+    pub fn origin(&self) -> glam::DVec3 {
+        self.bounds.map_or(glam::DVec3::ZERO, |bounds| (bounds.center() / 100.0).round() * 100.0)
+    }
+}

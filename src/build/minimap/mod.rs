@@ -1,0 +1,214 @@
+//! `minimap`: the placed geometry from above, shaded by height, as PNG tiles.
+
+mod frame;
+mod raster;
+
+use std::path::Path;
+
+use glam::{DVec2, UVec2, Vec3Swizzles};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use frame::Frame;
+use raster::{HeightField, Layer};
+
+use super::geometry::{Drawing, is_landscape};
+use super::output::Output;
+use super::results::{Body, Results, Summary};
+use super::{Builder, Error, GeometryCounts, Loading, Region, RunOptions, Scene, SceneActor};
+use crate::support::wording::{counted, grouped};
+
+/// A box that stands in for geometry goes beneath the rest if both its sides are longer than this.
+const LARGE_BOX: f64 = 3000.0;
+/// This many actors are read at once, in parallel, and then drawn.
+const ACTORS_AT_ONCE: usize = 256;
+const MOST_TILES: u64 = 65_536;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    /// The pixels of the longer side, unless `centimetres_per_pixel` is given.
+    pub size: Option<u32>,
+    pub centimetres_per_pixel: Option<f64>,
+    /// The lowest and the highest X and Y to show.
+    pub area: Option<[DVec2; 2]>,
+    /// The side of a tile in pixels. Without it there is one tile.
+    pub tile_size: Option<u32>,
+}
+
+/// A minimap in one piece.
+pub(crate) struct Image {
+    pub frame: Frame,
+    pub png: Vec<u8>,
+    pub geometry: GeometryCounts,
+}
+
+/// Draws a minimap whose longer side has `size` pixels.
+pub(crate) fn render(scene: &Scene, size: u32) -> Result<Image, Error> {
+    let tiling = Tiling::new(scene, &Options { size: Some(size), ..Options::default() })?;
+    let actors: Vec<_> = scene.actors().filter(frame::is_shown).collect();
+    let (png, geometry) = tiling.draw_tile(scene, UVec2::ZERO, &actors)?;
+    Ok(Image { frame: tiling.frame, png, geometry })
+}
+
+pub(crate) fn build(scene: &Scene, options: &Options, folder: &Path, run: &RunOptions) -> Result<Summary, Error> {
+    let (tiling, output) = (Tiling::new(scene, options)?, Output::new(folder)?);
+    let start = Results::of(Tiles { tiling, tiles: Vec::new() }, Some(GeometryCounts::default()));
+    let results = start.gather(&Painter { tiling, output: &output }, scene, run)?;
+    results.for_job(scene, options).write(output)
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Tiling {
+    #[serde(flatten)]
+    frame: Frame,
+    tile_size: u32,
+    columns: u32,
+    rows: u32,
+}
+
+impl Tiling {
+    fn new(scene: &Scene, options: &Options) -> Result<Self, Error> {
+        let frame = Frame::new(scene, options)?;
+        let tile_size = options.tile_size.unwrap_or(frame.width.max(frame.height));
+        let [columns, rows] = [frame.width, frame.height].map(|pixels| pixels.div_ceil(tile_size));
+        match u64::from(columns) * u64::from(rows) {
+            ..=MOST_TILES => Ok(Self { frame, tile_size, columns, rows }),
+            tiles => Err(Error::Refused(format!(
+                "the minimap would have {} tiles, and the limit is {}; use larger tiles or fewer pixels",
+                grouped(tiles),
+                grouped(MOST_TILES)
+            ))),
+        }
+    }
+
+    fn tile_at(&self, pixel: DVec2) -> UVec2 {
+        (pixel / f64::from(self.tile_size)).as_uvec2().min(UVec2::new(self.columns, self.rows) - 1)
+    }
+
+    /// The first and the last tile that an actor may show in. Without bounds, it may show in any.
+    fn tiles_under(&self, actor: &SceneActor) -> [UVec2; 2] {
+        let pixels = actor.bounds().map(|bounds| [bounds.min, bounds.max].map(|corner| self.frame.to_pixels(corner)));
+        let [first, last] = pixels.unwrap_or([DVec2::ZERO, DVec2::INFINITY]);
+        [self.tile_at(first - 2.0), self.tile_at(last + 2.0)]
+    }
+
+    fn size_of(&self, tile: UVec2) -> UVec2 {
+        (UVec2::new(self.frame.width, self.frame.height) - tile * self.tile_size).min(UVec2::splat(self.tile_size))
+    }
+
+    /// The PNG, and the counts of the actors whose first tile this is.
+    fn draw_tile(&self, scene: &Scene, tile: UVec2, actors: &[SceneActor]) -> Result<(Vec<u8>, GeometryCounts), Error> {
+        let mut field = HeightField::new(&self.frame, tile * self.tile_size, self.size_of(tile));
+        let mut counts = GeometryCounts::default();
+        for actors in actors.chunks(ACTORS_AT_ONCE) {
+            let drawings: Vec<_> = actors.par_iter().map(|actor| scene.draw(actor)).collect();
+            for (actor, drawing) in actors.iter().zip(drawings) {
+                let drawing = drawing?;
+                paint(&mut field, actor, &drawing);
+                if self.tiles_under(actor)[0] == tile {
+                    counts.add(drawing.counts);
+                }
+            }
+        }
+        Ok((field.to_png()?, counts))
+    }
+}
+
+fn paint(field: &mut HeightField, actor: &SceneActor, drawing: &Drawing) {
+    let box_layer = drawing.stand_in.map(|bounds| match is_landscape(&actor.descriptor().native_class) {
+        true => Layer::Landscape,
+        false if bounds.size().xy().min_element() > LARGE_BOX => Layer::LargeBox,
+        false => Layer::Geometry,
+    });
+    for (index, shape) in drawing.shapes.iter().enumerate() {
+        let layer = box_layer.filter(|_| index + 1 == drawing.shapes.len()).unwrap_or(Layer::Geometry);
+        shape.triangles().for_each(|triangle| field.draw_triangle(triangle, layer));
+        let vertex = shape.sections().next().map(|(section, _)| glam::Vec3::from(section.positions[0]).as_dvec3());
+        // Inside a large box, the placements of a mesh that is not known show as dots.
+        if let Some(point) = vertex.or((box_layer != Some(Layer::Geometry)).then_some(glam::DVec3::ZERO)) {
+            shape.matrices.iter().for_each(|matrix| field.draw_point(matrix.transform_point3(point), layer));
+        }
+    }
+}
+
+struct Painter<'a> {
+    tiling: Tiling,
+    output: &'a Output,
+}
+
+impl Builder for Painter<'_> {
+    type Output = Results<Tiles>;
+
+    fn loading(&self) -> Loading {
+        Loading::Custom
+    }
+
+    fn regions<'a>(&self, scene: &Scene<'a>) -> Vec<Region<'a>> {
+        let Tiling { columns, rows, .. } = self.tiling;
+        let mut tiles = vec![Vec::new(); (columns * rows) as usize];
+        for actor in scene.actors().filter(frame::is_shown) {
+            let [first, last] = self.tiling.tiles_under(&actor);
+            let indices =
+                (first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| row * columns + column));
+            indices.for_each(|index| tiles[index as usize].push(actor));
+        }
+        let name = |index: u32| match columns * rows {
+            1 => "minimap.png".to_owned(),
+            _ => format!("minimap_{}_{}.png", index % columns, index / columns),
+        };
+        (0..).zip(tiles).map(|(index, actors)| Region::new(name(index), actors)).collect()
+    }
+
+    fn build(&self, scene: &Scene, region: &Region) -> Result<Self::Output, Error> {
+        let Tiling { frame, tile_size, columns, .. } = self.tiling;
+        let tile = UVec2::new(region.index() as u32 % columns, region.index() as u32 / columns);
+        let (png, counts) = self.tiling.draw_tile(scene, tile, region.actors())?;
+        self.output.write(region.name(), &png)?;
+        let origin = frame.origin + (tile * tile_size).as_dvec2() * frame.centimetres_per_pixel;
+        let UVec2 { x: width, y: height } = self.tiling.size_of(tile);
+        let row = Tile { file: region.name().to_owned(), column: tile.x, row: tile.y, origin, width, height };
+        Ok(Results::of(Tiles { tiling: self.tiling, tiles: vec![row] }, Some(counts)))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Tiles {
+    #[serde(flatten)]
+    tiling: Tiling,
+    tiles: Vec<Tile>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Tile {
+    file: String,
+    column: u32,
+    row: u32,
+    origin: DVec2,
+    width: u32,
+    height: u32,
+}
+
+impl Body for Tiles {
+    const NAME: &str = "minimap";
+    const NAMES_FILES: bool = true;
+
+    fn add(&mut self, other: Self) {
+        self.tiles.extend(other.tiles);
+    }
+
+    fn settle(&mut self) {
+        self.tiles.sort_by_key(|tile| (tile.row, tile.column));
+    }
+
+    fn files(&self) -> Vec<&str> {
+        self.tiles.iter().map(|tile| tile.file.as_str()).collect()
+    }
+
+    fn summary(&self) -> String {
+        let Frame { width, height, centimetres_per_pixel: pixel, .. } = self.tiling.frame;
+        format!(
+            "Drew {} of a minimap of {width} by {height} pixels, each {pixel:.1} cm wide",
+            counted(self.tiles.len(), "tile")
+        )
+    }
+}

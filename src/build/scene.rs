@@ -1,0 +1,131 @@
+//! A generated world as builders see it: actors in world space, and their contents on demand.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::geometry::{Drawing, Subject};
+use super::library::MeshLibrary;
+use super::{Error, MeshBatch, Unresolved};
+use crate::generate::{ActorInstance, Cell, Container, ContainerId, Generation};
+use crate::source::Project;
+use crate::source::contents::Contents;
+use crate::world::{Aabb, Actor, Guid, Name, Transform, World};
+
+/// A world, its cells, and the meshes that its actors place.
+pub struct Scene<'a> {
+    world: &'a World,
+    generation: &'a Generation,
+    pub(super) contents: Contents<'a>,
+    pub(super) library: MeshLibrary,
+    layer_names: Vec<Name>,
+}
+
+/// An actor where it stands in the world. One inside a level instance is there once for each instance.
+#[derive(Clone, Copy, Debug)]
+pub struct SceneActor<'a> {
+    actor: &'a Actor,
+    cell: &'a Cell,
+    pub(super) container: &'a Container,
+}
+
+impl<'a> SceneActor<'a> {
+    fn new(world: &'a World, generation: &'a Generation, cell: &'a Cell, instance: ActorInstance) -> Self {
+        Self { actor: generation.actor(world, instance), cell, container: generation.container(instance.container) }
+    }
+
+    /// The descriptor, whose positions are in the space of the actor's level.
+    pub fn descriptor(&self) -> &'a Actor {
+        self.actor
+    }
+
+    /// The streaming cell.
+    pub fn cell(&self) -> &'a Cell {
+        self.cell
+    }
+
+    /// Identifies the actor in the world. Outside level instances it is the actor's own GUID.
+    pub fn instance_guid(&self) -> Guid {
+        self.container.instance_guid(self.actor.guid)
+    }
+
+    /// Where it stands in the world.
+    pub fn transform(&self) -> Transform {
+        match self.container.transform {
+            level if level == Transform::IDENTITY => self.actor.transform,
+            level => self.actor.transform.then(&level),
+        }
+    }
+
+    /// Its bounds in the world.
+    pub fn bounds(&self) -> Option<Aabb> {
+        Some(self.actor.bounds?.transformed(&self.container.transform))
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// `world` must have been loaded from `project`, and `generation` made from `world`.
+    pub fn new(project: &'a Project, world: &'a World, generation: &'a Generation) -> Result<Self, Error> {
+        let (contents, library) = (Contents::new(project, world)?, MeshLibrary::new(Some(project.root())));
+        Ok(Self { world, generation, contents, library, layer_names: world.data_layer_names() })
+    }
+
+    /// Takes the geometry of a mesh such as `/Game/Props/Rock` from `folder/Game/Props/Rock.glb` or `.gltf`.
+    pub fn with_meshes(mut self, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        self.library.add_folder(folder.as_ref())?;
+        Ok(self)
+    }
+
+    /// The map, with every descriptor.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// Its cells.
+    pub fn generation(&self) -> &'a Generation {
+        self.generation
+    }
+
+    /// Every actor that is in a cell, cell after cell.
+    pub fn actors(&self) -> impl Iterator<Item = SceneActor<'a>> {
+        self.generation.cells().iter().flat_map(|cell| self.actors_in(cell))
+    }
+
+    /// The actors of one of the generation's cells.
+    pub fn actors_in(&self, cell: &'a Cell) -> impl Iterator<Item = SceneActor<'a>> + use<'a> {
+        let (world, generation) = (self.world, self.generation);
+        cell.actors.iter().map(move |&instance| SceneActor::new(world, generation, cell, instance))
+    }
+
+    /// The actor with this GUID in a container, if it is in a cell.
+    pub(super) fn find(&self, container: ContainerId, guid: Guid) -> Option<SceneActor<'a>> {
+        let actor = self.world.level(self.generation.container(container).level).find(guid)?;
+        let instance = ActorInstance { container, actor };
+        let cell = self.generation.cell(self.generation.placement_of(instance)?.cell);
+        Some(SceneActor::new(self.world, self.generation, cell, instance))
+    }
+
+    /// The names of a cell's data layers, as the manifest has them.
+    pub fn data_layers(&self, cell: &Cell) -> impl Iterator<Item = &Name> {
+        self.generation.layer_sets.layers(cell.layers).iter().map(|layer| &self.layer_names[layer.index()])
+    }
+
+    /// Reads the meshes that `actor` places, with their matrices in world space.
+    pub fn meshes(&self, actor: &SceneActor) -> Result<Vec<MeshBatch>, Unresolved> {
+        let batches = self.contents.meshes(actor.container.level, actor.actor)?;
+        Ok(super::geometry::moved(batches, &actor.container.transform))
+    }
+
+    /// The triangles that `actor` shows, in world space: from glTF files, else the meshes' boxes, else its bounds.
+    /// `(c - a).cross(b - a)` points out of the front of the triangle `[a, b, c]`.
+    pub fn triangles(&self, actor: &SceneActor) -> Result<Vec<[DVec3; 3]>, Error> {
+        let drawing = self.draw(actor)?;
+        Ok(drawing.shapes.iter().flat_map(|shape| shape.triangles()).collect())
+    }
+
+    pub(super) fn draw(&self, actor: &SceneActor) -> Result<Drawing, Error> {
+        let subject =
+            Subject { label: actor.actor.label(), native_class: &actor.actor.native_class, bounds: actor.bounds() };
+        Drawing::new(&subject, || self.meshes(actor), &self.contents, &self.library)
+    }
+}

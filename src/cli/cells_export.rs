@@ -1,0 +1,43 @@
+//! `worldcook cells export`.
+
+use std::path::PathBuf;
+
+use super::project::{ProjectOptions, warn_if_incomplete};
+use super::{Console, Outcome, build};
+use crate::build::export::{Sources, export};
+use crate::cooked::Cook;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  worldcook cells export cooked --to glb
+  worldcook cells export cooked --to glb --project MyGame --meshes exported")]
+pub(super) struct Args {
+    /// A folder that `cook` wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The folder for the .glb files and export.json
+    #[arg(long, value_name = "DEST")]
+    to: PathBuf,
+    /// The project that was cooked, for its Blueprints, its meshes' boxes and a text world's glTF files
+    #[arg(long, value_name = "PROJECT")]
+    project: Option<PathBuf>,
+    /// A folder of glTF files: /Game/Props/Rock is MESHES/Game/Props/Rock.glb or .gltf
+    #[arg(long, value_name = "MESHES")]
+    meshes: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> anyhow::Result<Outcome> {
+    let cook = Cook::open(&args.folder)?;
+    let options = ProjectOptions { engine: cook.manifest().engine.parse().ok(), ..ProjectOptions::default() };
+    let open = args.project.as_deref().map(|project| options.open(project)).transpose()?;
+    let mut world = None;
+    if let Some(open) = &open {
+        let map = open.project.find_map(&cook.manifest().map)?;
+        warn_if_incomplete(world.insert(open.project.load(map, &open.load_options(console))?), console);
+    }
+    let project = open.as_ref().map(|open| &open.project).zip(world.as_ref());
+    let summary = export(&cook, Sources { project, meshes: args.meshes.as_deref() }, &args.to, console)?;
+    build::print_summary(&summary, console)?;
+    Ok(Outcome::Passed)
+}
