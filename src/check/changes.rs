@@ -6,7 +6,7 @@ use super::path_list::PathList;
 use super::scene::Scene;
 use crate::finding::{Code, Finding};
 use crate::generate::Role;
-use crate::world::{ActorId, Guid, InputRole, LevelId, Name};
+use crate::world::{ActorId, ActorKind, Guid, InputRole, LevelId, Name};
 
 /// How far a change reaches into one world.
 pub(super) struct Reach<'a> {
@@ -102,11 +102,12 @@ fn directly_touched(scene: &Scene, changed: &PathList, roles: &[&InputRole]) -> 
         layers.iter().filter(|layer| has_changed_asset(&layer.asset)).map(|layer| &layer.instance_name).collect();
     assets.extend(renamed);
     // A layer may have been removed from the file that declares them, so any layered actor may be affected.
-    let declarations_changed =
-        layers.iter().any(|layer| changed.contains(&layer.file))
-            || scene.world.main_level().actors().any(|(_, actor)| {
-                actor.kind == crate::world::ActorKind::WorldDataLayers && changed.contains(&actor.file)
-            });
+    let declarations_changed = layers.iter().any(|layer| changed.contains(&layer.file))
+        || scene
+            .world
+            .main_level()
+            .actors()
+            .any(|(_, actor)| actor.kind == ActorKind::WorldDataLayers && changed.contains(&actor.file));
     let mut touched = Vec::new();
     for (id, level, _) in scene.levels() {
         let level_changed = assets.contains(&level.package);

@@ -185,7 +185,7 @@ impl<'a> Broken<'a> {
         let describe = |end: ActorId| match layers[0] == layers[1] {
             // Only 5.0 finds fault with equal runtime layers: it compares the editor's too.
             true => {
-                let names = self.level.actor(end).data_layers.iter().map(|name| self.scene.saved_layer_name(name));
+                let names = self.scene.saved_layer_names(self.level.actor(end));
                 format!("editor and runtime layers [{}]", listed(names, 8))
             }
             false => self.scene.layers_phrase(self.judged(end).layers),

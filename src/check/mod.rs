@@ -1,18 +1,26 @@
 //! Turns a generated world into findings and answers.
 
 mod baseline;
+mod border;
 pub(crate) mod budgets;
 mod changes;
+mod diff;
 mod engine_rules;
+pub(crate) mod explain;
 mod lints;
+mod listing;
 mod path_list;
 mod policy;
 mod scene;
+mod ties;
 mod validation;
 
 use std::cmp::Reverse;
 
-pub(crate) use baseline::{Baseline, KnownFinding};
+pub(crate) use baseline::Baseline;
+pub(crate) use diff::{ActorChange, ActorState, CellChange, Diff, Edit, EditKind, Snapshot, Status, precise};
+pub(crate) use explain::{Explainer, Explanation};
+pub(crate) use listing::{ActorFilter, ActorRow, find_actor};
 pub(crate) use path_list::PathList;
 use policy::Policy;
 pub(crate) use scene::Scene;

@@ -3,19 +3,20 @@
 use std::iter::successors;
 
 use crate::finding::{Code, Finding};
-use crate::generate::{ActorInstance, ContainerId, Generation, GridId, LayerSet, LevelPlan};
+use crate::generate::{ActorInstance, ContainerId, Generation, GridId, LayerLookup, LayerSet, LevelPlan};
 use crate::support::wording::listed;
 use crate::world::{Actor, Grid, Level, LevelId, Name, World};
 
 pub(crate) struct Scene<'a> {
     pub world: &'a World,
     pub generation: &'a Generation,
+    layers: LayerLookup<'a>,
     layer_names: Vec<Name>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(world: &'a World, generation: &'a Generation) -> Self {
-        Self { world, generation, layer_names: world.data_layer_names() }
+        Self { world, generation, layers: LayerLookup::new(world.data_layers()), layer_names: world.data_layer_names() }
     }
 
     pub fn levels(&self) -> impl Iterator<Item = (LevelId, &'a Level, &'a LevelPlan)> + use<'a> {
@@ -62,11 +63,10 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// What the editor shows for a layer that an actor names, even one that the map lacks.
-    pub fn saved_layer_name(&self, name: &'a Name) -> &str {
-        let mut layers = self.world.data_layers().iter();
-        let known = layers.position(|layer| layer.asset.as_ref() == Some(name) || layer.instance_name == *name);
-        known.map_or(name.short(), |index| &self.layer_names[index])
+    /// What the editor calls each layer that the actor names: also editor layers, and those that the map lacks.
+    pub fn saved_layer_names<'s>(&'s self, actor: &'s Actor) -> impl Iterator<Item = &'s str> {
+        let names = actor.data_layers.iter().chain(&actor.external_data_layer);
+        names.map(|name| self.layers.find(name).map_or(name.short(), |(id, _)| &self.layer_names[id.index()]))
     }
 
     pub fn is_incomplete(&self) -> bool {

@@ -61,6 +61,29 @@ pub(crate) struct CheckedMap {
     pub complete: bool,
 }
 
+impl Verdict {
+    /// The verdict on findings that were made apart from `validate`, under the config's severities and allowances.
+    pub fn of(config: &Config, map: &Name, mut findings: Vec<Finding>) -> Self {
+        let mut policy = Policy::new(config);
+        policy.apply(&mut findings);
+        let maps = vec![CheckedMap { map: map.clone(), engine: None, actors: 0, complete: true }];
+        Self::new(findings, maps, config.validate.fail_on, Summary { allowed: policy.allowed, ..Summary::default() })
+    }
+
+    fn new(mut findings: Vec<Finding>, maps: Vec<CheckedMap>, fail_on: FailOn, left_out: Summary) -> Self {
+        sort(&mut findings);
+        Self {
+            format_version: 1,
+            passed: !findings.iter().any(|finding| fail_on.fails(finding)),
+            fail_on,
+            summary: Summary { reported: Tally::of(&findings), ..left_out },
+            maps,
+            findings,
+            fixed: Vec::new(),
+        }
+    }
+}
+
 /// A baseline made now would lose findings, or accept a broken checkout.
 #[derive(Debug, thiserror::Error)]
 #[error("the baseline is left as it was, because the maps were not read whole. {0}")]
@@ -214,16 +237,8 @@ impl<'a> Validation<'a> {
         let filtered = self.out_of_focus.iter().filter(|finding| is_new(finding)).count();
         let mut findings = self.in_focus;
         findings.retain(is_new);
-        sort(&mut findings);
-        Verdict {
-            format_version: 1,
-            passed: !findings.iter().any(|finding| fail_on.fails(finding)),
-            fail_on,
-            summary: Summary { reported: Tally::of(&findings), allowed: self.policy.allowed, baselined, filtered },
-            maps: self.maps,
-            findings,
-            fixed,
-        }
+        let left_out = Summary { allowed: self.policy.allowed, baselined, filtered, ..Summary::default() };
+        Verdict { fixed, ..Verdict::new(findings, self.maps, fail_on, left_out) }
     }
 }
 

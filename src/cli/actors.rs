@@ -1,10 +1,230 @@
 //! `worldcook actors`.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use super::project::{OpenProject, ProjectArgs, warn_if_incomplete};
+use super::validate::read_path_list;
 use super::{Console, Outcome};
+use crate::check::{ActorFilter, ActorRow, ActorState, PathList, Scene};
+use crate::config::Pattern;
+use crate::generate::{ActorInstance, Generation, generate};
+use crate::report::answers::{write_actor_csv, write_actor_table, write_description};
+use crate::source::{self, contents_digest, describe_file, names_a_project};
+use crate::support::wording::{counted, printable};
+use crate::world::{Aabb, World};
+
+const EXAMPLES: &str = "A pattern matches whole and in any case, and may hold * and ?. A filter may be repeated.
+
+Examples:
+  worldcook actors MyGame --label \"Door*\" --layer Night
+  worldcook actors MyGame --file 29Z6AXUGZPZ0CXHLK2DICG
+  worldcook actors MyGame --region -5000,-5000,5000,5000 --format csv
+  git diff --name-only main | worldcook actors MyGame --changed -
+  worldcook actors 29Z6AXUGZPZ0CXHLK2DICG.uasset
+  git config diff.actor.textconv \"worldcook actors --textconv\"";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// How to print the list
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// PROJECT is one actor's file: describe it, and succeed even if it cannot be read, as Git needs
+    #[arg(long)]
+    textconv: bool,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`actors` is not built yet")
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+struct Filters {
+    /// The label
+    #[arg(long, value_name = "PATTERN")]
+    label: Vec<Pattern>,
+    /// The Blueprint or native class
+    #[arg(long, value_name = "PATTERN")]
+    class: Vec<Pattern>,
+    /// A data layer that the actor names or that its cell has
+    #[arg(long, value_name = "PATTERN")]
+    layer: Vec<Pattern>,
+    /// The grid that the actor names or that its cell is on
+    #[arg(long, value_name = "PATTERN")]
+    grid: Vec<Pattern>,
+    /// The cell's name, with or without the map's
+    #[arg(long, value_name = "PATTERN")]
+    cell: Vec<Pattern>,
+    /// The outliner folder, or one above it
+    #[arg(long, value_name = "PATTERN")]
+    folder: Vec<Pattern>,
+    /// The file, or any whole parts of its path
+    #[arg(long, value_name = "PATTERN")]
+    file: Vec<Pattern>,
+    /// A box that the actor's bounds touch: X,Y,X,Y or X,Y,Z,X,Y,Z
+    #[arg(long, value_name = "MIN,MAX", allow_hyphen_values = true, value_parser = parse_region)]
+    region: Option<Aabb>,
+    /// Only actors whose label another actor of their level has too
+    #[arg(long)]
+    repeated_labels: bool,
+    /// The actors of the paths in FILE, as Git or Perforce prints them, in every map; - is standard input
+    #[arg(long, value_name = "FILE")]
+    changed: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "table")]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(serde::Serialize)]
+struct Listing<'a> {
+    format_version: u32,
+    actors: Vec<ActorRow<'a>>,
+    /// With `--changed`, the listed paths that hold no actor now.
+    other_paths: Vec<&'a str>,
+}
+
+fn parse_region(text: &str) -> Result<Aabb, String> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|value: &f64| !value.is_nan())).collect();
+    let (one, other) = match numbers.as_deref() {
+        Some(&[x0, y0, x1, y1]) => (DVec3::new(x0, y0, f64::MIN), DVec3::new(x1, y1, f64::MAX)),
+        Some(&[x0, y0, z0, x1, y1, z1]) => (DVec3::new(x0, y0, z0), DVec3::new(x1, y1, z1)),
+        _ => return Err("expected two corners in centimetres: X,Y,X,Y or X,Y,Z,X,Y,Z".to_owned()),
+    };
+    Ok(Aabb { min: one.min(other), max: one.max(other) })
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    let path = &args.project.project;
+    if args.textconv || (path.is_file() && !names_a_project(path)) {
+        return describe(path, &args, console);
+    }
+    let Filters { label, class, layer, grid, cell, folder, file, region, repeated_labels, changed } = args.filters;
+    let filter = ActorFilter {
+        labels: label,
+        classes: class,
+        layers: layer,
+        grids: grid,
+        cells: cell,
+        folders: folder,
+        files: file,
+        region,
+    };
+    let changed = changed.as_deref().map(read_path_list).transpose()?;
+    let open = args.project.open()?;
+    let worlds = if changed.is_some() { generate_all(&open, console)? } else { vec![open.generate(console)?] };
+    let scenes: Vec<Scene> = worlds.iter().map(|(world, generation)| Scene::new(world, generation)).collect();
+    let mut listing = Listing { format_version: 1, actors: Vec::new(), other_paths: Vec::new() };
+    for scene in &scenes {
+        if scenes.len() == 1 {
+            filter.check_names(scene)?;
+        }
+        let mut instances: Vec<ActorInstance> =
+            scene.instances().filter(|&instance| filter.keeps(scene, instance)).collect();
+        if repeated_labels {
+            keep_repeated_labels(scene, &mut instances);
+        }
+        if let Some(changed) = &changed {
+            instances.retain(|&instance| changed.contains(&scene.actor(instance).file));
+        }
+        listing.actors.extend(instances.into_iter().map(|instance| ActorRow::new(scene, instance)));
+    }
+    listing.actors.sort_by(|left, right| (left.label, left.file).cmp(&(right.label, right.file)));
+    if let Some(changed) = &changed {
+        listing.other_paths = paths_without_actor(changed, &scenes);
+    }
+    print(&listing, args.format, console)?;
+    Ok(Outcome::Passed)
+}
+
+/// A change list may touch any map, so one that cannot be read does not stop the others.
+fn generate_all(open: &OpenProject, console: &Console) -> anyhow::Result<Vec<(World, Generation)>> {
+    let mut worlds = Vec::new();
+    for map in open.maps(console)? {
+        match open.load(map, console) {
+            Ok(world) => {
+                warn_if_incomplete(&world, console);
+                let generation = generate(&world)?;
+                worlds.push((world, generation));
+            }
+            Err(error @ source::Error::Unreadable(_)) => console.warn(error),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(worlds)
+}
+
+fn keep_repeated_labels(scene: &Scene, instances: &mut Vec<ActorInstance>) {
+    let mut uses = FxHashMap::<_, usize>::default();
+    for (id, level, _) in scene.levels() {
+        level.actors().for_each(|(_, actor)| *uses.entry((id, actor.label())).or_default() += 1);
+    }
+    instances.retain(|&instance| uses[&(scene.level_of(instance), scene.actor(instance).label())] > 1);
+}
+
+fn paths_without_actor<'a>(changed: &'a PathList, scenes: &[Scene]) -> Vec<&'a str> {
+    let mut has_actor = vec![false; changed.paths().len()];
+    for actor in scenes.iter().flat_map(|scene| scene.world.actors()) {
+        changed.places_of(&actor.file).into_iter().for_each(|place| has_actor[place] = true);
+    }
+    changed.paths().iter().zip(has_actor).filter(|(_, has_actor)| !has_actor).map(|(path, _)| path.as_str()).collect()
+}
+
+fn print(listing: &Listing, format: Format, console: &Console) -> std::io::Result<()> {
+    match format {
+        Format::Json => console.print_json(listing),
+        Format::Csv => console.print(|out| write_actor_csv(out, &listing.actors)),
+        Format::Text => {
+            console.print(|out| {
+                write_actor_table(out, &listing.actors)?;
+                listing.other_paths.iter().try_for_each(|path| {
+                    let is_among_actors = path.to_lowercase().contains("__externalactors__/");
+                    writeln!(
+                        out,
+                        "{}  {}",
+                        if is_among_actors { "(deleted, or of no map)" } else { "(no actor)" },
+                        printable(path)
+                    )
+                })
+            })?;
+            console.note(counted(listing.actors.len(), "actor"));
+            Ok(())
+        }
+    }
+}
+
+fn describe(path: &Path, args: &Args, console: &Console) -> anyhow::Result<Outcome> {
+    let contents = contents_digest(path).ok();
+    let state = match describe_file(path) {
+        Ok(actor) => actor.map(|actor| ActorState { contents, ..ActorState::of(&actor) }),
+        Err(error) if args.textconv => {
+            // Git hands over a temporary file, whose name would differ on each side of the diff.
+            let cause = error.to_string().replace(&*path.to_string_lossy(), "this file");
+            let contents = contents.map_or_else(String::new, |digest| format!("contents: {digest}\n"));
+            console.print(|out| write!(out, "{}\n{contents}", printable(&cause)))?;
+            return Ok(Outcome::Passed);
+        }
+        Err(error) => return Err(error.into()),
+    };
+    match (args.format, &state) {
+        (Format::Csv, _) => bail!("one file is described as text or JSON, not as CSV"),
+        (Format::Json, _) => {
+            console.print_json(&serde_json::json!({"format_version": 1, "actors": state.as_slice()}))?
+        }
+        (Format::Text, Some(state)) => console.print(|out| write_description(out, state))?,
+        (Format::Text, None) => {
+            console.print(|out| writeln!(out, "no actor: this is what a deleted one leaves behind"))?
+        }
+    }
+    Ok(Outcome::Passed)
 }

@@ -1,10 +1,43 @@
 //! `worldcook explain`.
 
+use super::project::ProjectArgs;
 use super::{Console, Outcome};
+use crate::check::{self, Explainer, Scene, find_actor};
+use crate::report::answers::write_explanation;
+
+const EXAMPLES: &str = "Examples:
+  worldcook explain MyGame \"Castle door\"
+  worldcook explain MyGame 9/5G/29Z6AXUGZPZ0CXHLK2DICG.uasset --format json";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[arg(long, value_enum, default_value = "text")]
+    /// How to print the account
+    format: Format,
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// The actor's label, name, GUID or file. The end of the file's path is enough
+    #[arg(help_heading = None)]
+    actor: String,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`explain` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    let open = args.project.open()?;
+    let (world, generation) = open.generate(console)?;
+    let scene = Scene::new(&world, &generation);
+    let (first, others) = find_actor(&scene, &args.actor)?;
+    let explanation =
+        Explainer::new(&scene).explain(first, &others, check::findings(&world, &generation, &open.config));
+    match args.format {
+        Format::Text => console.print_styled(|out| write_explanation(out, &explanation))?,
+        Format::Json => console.print_json(&explanation)?,
+    }
+    Ok(Outcome::Passed)
 }

@@ -28,6 +28,16 @@ impl Pattern {
         }
     }
 
+    pub fn is_literal(&self) -> bool {
+        self.matcher.is_none()
+    }
+
+    /// Whether the pattern is a longer path that ends in `path`.
+    pub fn ends_in(&self, path: &str) -> bool {
+        self.folded.len() > path.len()
+            && self.folded.strip_suffix(&fold(path)).is_some_and(|start| start.ends_with('/'))
+    }
+
     /// Whether the pattern matches `path` or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
         self.matches(path) || path.match_indices('/').any(|(end, _)| end > 0 && self.matches(&path[..end]))

@@ -1,4 +1,6 @@
 //! Output for people and for CI services.
 
+pub(crate) mod answers;
+pub(crate) mod diff;
 pub(crate) mod findings;
 pub(crate) mod html;

@@ -1,6 +1,7 @@
 //! Finds a project's maps and reads them into a [`World`](crate::world::World).
 
 pub(crate) mod contents;
+mod digest;
 mod discovery;
 mod error;
 mod ledger;
@@ -12,7 +13,9 @@ pub(crate) mod synth;
 pub(crate) mod text;
 pub(crate) mod unreal;
 
+pub(crate) use digest::{ContentsDigest, contents_digest};
 pub use error::Error;
+pub(crate) use project::names_a_project;
 pub use project::{MapFile, Project};
 pub(crate) use project::{MapFormat, MapKind};
 pub use reader::LoadOptions;

@@ -301,6 +301,12 @@ fn content_files(root: &Path, mount: &Mount) -> Result<Vec<String>, Error> {
     Ok(scanned.items)
 }
 
+/// Whether a file's name is that of one that [`Project::open`] takes.
+pub(crate) fn names_a_project(file: &Path) -> bool {
+    let endings = [".uproject", ".uplugin", MapFormat::Unreal.ending(), MapFormat::Text.ending()];
+    endings.iter().any(|ending| ends_with(&*file.to_string_lossy(), ending))
+}
+
 /// `Game` and `Maps/Island` for `/Game/Maps/Island`.
 pub(super) fn split_mount(package: &str) -> Option<(&str, &str)> {
     package.strip_prefix('/')?.split_once('/')

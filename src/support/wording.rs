@@ -42,6 +42,13 @@ pub(crate) fn distance(centimetres: f64) -> String {
     }
 }
 
+/// `(120, -4500, 0)`, in whole centimetres.
+pub(crate) fn position<const N: usize>(coordinates: [f64; N]) -> String {
+    let show =
+        |value: f64| if value.abs() < 1e15 { format!("{}", value.round() + 0.0) } else { format!("{value:.2e}") };
+    format!("({})", coordinates.map(show).join(", "))
+}
+
 /// `a, b, c and 7 more`.
 pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
     let mut items = items.into_iter();

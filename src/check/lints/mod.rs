@@ -1,13 +1,34 @@
-//! What the engine does in silence.
+//! What the engine does in silence. Each lint is one pass over what generation has worked out already.
 
+mod chains;
+mod giant_clusters;
+mod hlod_gaps;
+mod layers;
 mod orphans;
+mod placement;
+mod stale_hlods;
 
 pub(super) use orphans::orphaned_actors;
+use rayon::prelude::*;
 
 use super::scene::Scene;
 use crate::config::Thresholds;
 use crate::finding::Finding;
 
-pub(super) fn findings(_scene: &Scene, _thresholds: &Thresholds) -> Vec<Finding> {
-    Vec::new()
+type Lint = fn(&Scene, &Thresholds) -> Vec<Finding>;
+
+const LINTS: [Lint; 9] = [
+    placement::never_unloading,
+    placement::promoted,
+    placement::far_out,
+    chains::chained_fix_ups,
+    giant_clusters::giant_clusters,
+    layers::combinations,
+    layers::unknown_layers,
+    stale_hlods::stale_hlods,
+    hlod_gaps::hlod_gaps,
+];
+
+pub(super) fn findings(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+    LINTS.par_iter().flat_map_iter(|lint| lint(scene, thresholds)).collect()
 }

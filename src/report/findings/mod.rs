@@ -29,12 +29,14 @@ pub(crate) enum Format {
 }
 
 /// How much the formats for people show of many findings with one code.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Detail {
+    #[default]
     Grouped,
     All,
 }
 
+#[derive(Default)]
 pub(crate) struct Options {
     pub detail: Detail,
     /// The project's folder, from the top of the repository, for the services that want paths from there.
@@ -106,7 +108,7 @@ fn write_csv(out: &mut dyn Write, verdict: &Verdict) -> io::Result<()> {
 }
 
 /// What a finding is about, in a few words: `Door, Lever`, or else a file.
-fn subject(finding: &Finding) -> String {
+pub(super) fn subject(finding: &Finding) -> String {
     if finding.actors.is_empty() {
         finding.file.clone()
     } else {

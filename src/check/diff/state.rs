@@ -1,0 +1,210 @@
+//! One actor as a snapshot keeps it, and how two such states differ.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::source::ContentsDigest;
+use crate::support::wording::{listed, position};
+use crate::world::{Aabb, Actor, Guid, Name, Rotator};
+
+/// Less than this, in centimetres or degrees, is the noise of saving a file again.
+const NOISE: f64 = 0.01;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ActorState {
+    pub guid: Guid,
+    /// The instanced level that holds it. An actor of the map itself has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Name>,
+    pub label: String,
+    pub file: String,
+    pub class: Name,
+    /// In its level's space, as are the bounds.
+    pub location: DVec3,
+    /// Pitch, yaw and roll.
+    pub rotation: DVec3,
+    pub scale: DVec3,
+    pub bounds: Option<Aabb>,
+    pub spatially_loaded: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub editor_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Name>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_layers: Vec<Name>,
+    /// Sorted, and without the parent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Guid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Guid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hlod_layer: Option<Name>,
+    /// The level that it is an instance of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance_of: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contents: Option<ContentsDigest>,
+    /// Places in the snapshot's cells: several, if its level is instanced more than once.
+    pub cells: Vec<u32>,
+    /// The same number for all of a level's actors that are tied together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<u32>,
+}
+
+/// One way in which an actor was edited.
+#[derive(Debug, Serialize)]
+pub(crate) struct Edit {
+    pub kind: EditKind,
+    pub old: String,
+    pub new: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum EditKind {
+    Relabelled,
+    Moved,
+    Rotated,
+    Scaled,
+    Resized,
+    Class,
+    References,
+    Parent,
+    DataLayers,
+    Grid,
+    SpatiallyLoaded,
+    EditorOnly,
+    Folder,
+    HlodLayer,
+    InstancedLevel,
+    /// Something else in its file. `old` and `new` are digests.
+    Contents,
+}
+
+impl EditKind {
+    /// Whether such an edit can put an actor in another cell.
+    pub fn affects_placement(self) -> bool {
+        !matches!(self, Self::Relabelled | Self::Folder | Self::HlodLayer | Self::Contents)
+    }
+}
+
+impl ActorState {
+    /// What the actor's own file says.
+    pub fn of(actor: &Actor) -> Self {
+        // Thousandths are finer than the noise, and halve the file.
+        let rounded = |vector: DVec3| {
+            if vector.abs().max_element() < 1e15 { (vector * 1000.0).round() / 1000.0 + 0.0 } else { vector }
+        };
+        let Rotator { pitch, yaw, roll } = Rotator::from_quat(actor.transform.rotation);
+        let mut references: Vec<Guid> = actor.runtime_references().filter(|&target| target != actor.parent).collect();
+        references.sort_unstable();
+        references.dedup();
+        Self {
+            guid: actor.guid,
+            label: actor.label().to_owned(),
+            file: actor.file.to_string(),
+            class: actor.class().clone(),
+            location: rounded(actor.transform.translation),
+            rotation: rounded(DVec3::new(pitch, yaw, roll)),
+            scale: rounded(actor.transform.scale),
+            bounds: actor.bounds.map(|bounds| Aabb { min: rounded(bounds.min), max: rounded(bounds.max) }),
+            spatially_loaded: actor.spatially_loaded,
+            editor_only: actor.editor_only,
+            grid: actor.grid.clone(),
+            data_layers: actor
+                .data_layers
+                .iter()
+                .chain(&actor.external_data_layer)
+                .map(|layer| layer.short().into())
+                .collect(),
+            references,
+            parent: actor.parent.non_zero(),
+            folder: actor.folder.clone(),
+            hlod_layer: actor.hlod_layer.clone(),
+            instance_of: actor.level_instance().and_then(|instance| instance.level.clone()),
+            ..Self::default()
+        }
+    }
+
+    /// How `new` differs from this. `name` tells what to call a GUID of the actor's level.
+    pub(super) fn edits(&self, new: &Self, name: &dyn Fn(Guid) -> String) -> Vec<Edit> {
+        let mut edits = self.edits_in_space(new);
+        let mut compare = |kind, differs: bool, show: &dyn Fn(&Self) -> String| {
+            edits.extend(differs.then(|| Edit { kind, old: show(self), new: show(new) }));
+        };
+        let or_none = |text: String| if text.is_empty() { "none".to_owned() } else { text };
+        let optional = |name: &Option<Name>| name.as_deref().unwrap_or("none").to_owned();
+        let layers = |state: &Self| state.data_layers.iter().cloned().collect::<std::collections::BTreeSet<_>>();
+        // Those that differ come first, so that a long list still shows them.
+        let references = |state: &Self| {
+            let is_shared = |guid: &&Guid| {
+                self.references.binary_search(guid).is_ok() && new.references.binary_search(guid).is_ok()
+            };
+            let (shared, own): (Vec<&Guid>, Vec<&Guid>) = state.references.iter().partition(is_shared);
+            or_none(listed(own.into_iter().chain(shared).map(|&guid| name(guid)), 6))
+        };
+        compare(EditKind::Relabelled, self.label != new.label, &|state| state.label.clone());
+        compare(EditKind::Class, self.class != new.class, &|state| state.class.to_string());
+        compare(EditKind::References, self.references != new.references, &references);
+        compare(EditKind::Parent, self.parent != new.parent, &|state| {
+            or_none(state.parent.map(name).unwrap_or_default())
+        });
+        compare(EditKind::DataLayers, layers(self) != layers(new), &|state| or_none(listed(layers(state), 12)));
+        compare(EditKind::Grid, self.grid != new.grid, &|state| optional(&state.grid));
+        compare(EditKind::SpatiallyLoaded, self.spatially_loaded != new.spatially_loaded, &|state| {
+            state.spatially_loaded.to_string()
+        });
+        compare(EditKind::EditorOnly, self.editor_only != new.editor_only, &|state| state.editor_only.to_string());
+        compare(EditKind::Folder, self.folder != new.folder, &|state| optional(&state.folder));
+        compare(EditKind::HlodLayer, self.hlod_layer != new.hlod_layer, &|state| optional(&state.hlod_layer));
+        compare(EditKind::InstancedLevel, self.instance_of != new.instance_of, &|state| optional(&state.instance_of));
+        if let Some((old, new)) = self.contents.as_ref().zip(new.contents.as_ref())
+            && old.shows_other_edit(new, !edits.is_empty())
+        {
+            edits.push(Edit { kind: EditKind::Contents, old: old.to_string(), new: new.to_string() });
+        }
+        edits
+    }
+
+    fn edits_in_space(&self, new: &Self) -> Vec<Edit> {
+        let differ = |old: DVec3, new: DVec3| !old.abs_diff_eq(new, NOISE);
+        let edit = |kind, old: DVec3, new: DVec3| {
+            differ(old, new).then(|| Edit { kind, old: precise(old), new: precise(new) })
+        };
+        let is_turned =
+            ((self.rotation - new.rotation + 180.0).rem_euclid(DVec3::splat(360.0)) - 180.0).abs().max_element()
+                > NOISE;
+        let of_transform = [
+            edit(EditKind::Moved, self.location, new.location),
+            edit(EditKind::Rotated, self.rotation, new.rotation).filter(|_| is_turned),
+            edit(EditKind::Scaled, self.scale, new.scale),
+        ];
+        if of_transform.iter().any(Option::is_some) {
+            return of_transform.into_iter().flatten().collect();
+        }
+        let Some((old, new)) = self.bounds.zip(new.bounds) else {
+            let size = |state: &Self| {
+                state.bounds.map_or_else(|| "no bounds".to_owned(), |bounds| position(bounds.size().to_array()))
+            };
+            let edit = (self.bounds.is_some() != new.bounds.is_some()).then(|| Edit {
+                kind: EditKind::Resized,
+                old: size(self),
+                new: size(new),
+            });
+            return edit.into_iter().collect();
+        };
+        // Some files give no transform, and there the bounds tell of a move.
+        let is_shifted = differ(old.min, new.min) && differ(old.max, new.max);
+        let moved = edit(EditKind::Moved, old.center(), new.center()).filter(|_| is_shifted);
+        moved.into_iter().chain(edit(EditKind::Resized, old.size(), new.size())).collect()
+    }
+}
+
+/// With as many decimals as it takes to show a change above the noise.
+pub(crate) fn precise(vector: DVec3) -> String {
+    let [x, y, z] = ((vector * 100.0).round() / 100.0 + 0.0).to_array();
+    format!("({x}, {y}, {z})")
+}

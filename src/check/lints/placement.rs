@@ -1,0 +1,159 @@
+//! Clusters that end up somewhere their author would not expect.
+
+use std::cmp::Reverse;
+
+use glam::DVec3;
+
+use crate::check::border::{Border, cell_side, footprint, level_of};
+use crate::check::scene::Scene;
+use crate::config::Thresholds;
+use crate::finding::{Code, Finding};
+use crate::generate::{ContainerId, Placement, PlacementRule};
+use crate::support::wording::{counted, distance, position};
+use crate::world::Actor;
+
+/// Half the side of the largest world that the engine supports.
+const HALF_WORLD: f64 = 4_398_046_511_104.0;
+
+pub(super) fn never_unloading(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+    let offends = |placement: &Placement| {
+        placement.rule == PlacementRule::TopCell
+            && placement.bounds.is_some()
+            && footprint(placement) >= thresholds.never_unloads_size
+    };
+    report(scene, Code::NeverUnloads, offends, |placement| {
+        let grid = &scene.grid(placement.grid).name;
+        let (cause, cure) = match Border::crossed_by(scene, placement) {
+            Some(border) => (
+                format!("lies across {border}, a border at every level of grid {grid} that could hold it"),
+                format!("Move it {} to clear that line", distance(border.overlap + 1.0)),
+            ),
+            None => (format!("is too large for any cell of grid {grid} but the top one"), "Split it".to_owned()),
+        };
+        let layers = scene.generation.cell(placement.cell).layers;
+        let effect =
+            if layers.is_empty() { "puts it in the persistent level" } else { "loads it by its data layers alone" };
+        format!(
+            "is spatially loaded but never unloads: it is {} across and {cause}, so the engine {effect}. {cure}, or turn \
+             off its Is Spatially Loaded if that is meant.",
+            distance(footprint(placement))
+        )
+    })
+}
+
+pub(super) fn promoted(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+    let level = |placement: &Placement| level_of(scene, placement).unwrap_or(0);
+    let offends = |placement: &Placement| {
+        placement.rule == PlacementRule::Contained
+            && level(placement).saturating_sub(placement.fit_level) >= thresholds.promoted_levels.max(1)
+    };
+    report(scene, Code::PromotedActor, offends, |placement| {
+        let grid = scene.grid(placement.grid);
+        let (border, shift) = match Border::crossed_by(scene, placement) {
+            Some(border) => (format!("the border {border}"), format!("{} ", distance(border.overlap + 1.0))),
+            None => ("a border".to_owned(), String::new()),
+        };
+        format!(
+            "is {} across and fits a cell of {}, but it crosses {border}. The engine puts it in {} (level {}, {} \
+             across), so it loads from much farther away. Move it {shift}to clear that line.",
+            distance(footprint(placement)),
+            distance(cell_side(grid, placement.fit_level)),
+            scene.generation.cell(placement.cell).name,
+            level(placement),
+            distance(cell_side(grid, level(placement)))
+        )
+    })
+}
+
+pub(super) fn far_out(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+    let spatial_bounds = |placement: &Placement| {
+        placement.bounds.filter(|_| !matches!(placement.rule, PlacementRule::NotSpatial | PlacementRule::Filtered))
+    };
+    // The origin has a vote, which settles which of two lone actors is the stray.
+    let centres = scene.generation.placements.iter().filter_map(spatial_bounds).map(|bounds| bounds.center());
+    let centres: Vec<DVec3> = centres.collect();
+    let median = |axis: usize| percentile(centres.iter().map(|centre| centre[axis]).chain([0.0]).collect(), 50);
+    let middle = DVec3::new(median(0), median(1), median(2));
+    let radius = percentile(centres.iter().map(|centre| centre.distance(middle)).collect(), 95);
+    let limit = thresholds.far_distance.max(radius * thresholds.far_factor);
+    let is_beyond_engine = |placement: &Placement| {
+        spatial_bounds(placement)
+            .is_some_and(|bounds| bounds.min.abs().max(bounds.max.abs()).max_element() > HALF_WORLD)
+    };
+    let offends = |placement: &Placement| {
+        is_beyond_engine(placement)
+            || spatial_bounds(placement).is_some_and(|bounds| bounds.center().distance(middle) > limit)
+    };
+    report(scene, Code::FarBounds, offends, |placement| {
+        if is_beyond_engine(placement) {
+            return "has bounds that reach beyond the largest world that the engine supports. Check the location and \
+                    scale of the actor and its components."
+                .to_owned();
+        }
+        let centre = placement.bounds.map_or(middle, |bounds| bounds.center());
+        format!(
+            "is centred on {}, {} from the middle of a world that mostly lies within {}. It has probably been misplaced, \
+             and it stretches the world's bounds. Move it back, or delete it.",
+            position(centre.to_array()),
+            distance(centre.distance(middle)),
+            distance(radius)
+        )
+    })
+}
+
+fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
+    match values.len().checked_sub(1) {
+        Some(last) => *values.select_nth_unstable_by(last * percent / 100, f64::total_cmp).1,
+        None => 0.0,
+    }
+}
+
+/// One finding for each offending cluster of the map, and one for each level instance that holds any: there, moving
+/// the instance is the cure. `describe` gives the rest of a sentence about the cluster.
+fn report(
+    scene: &Scene,
+    code: Code,
+    offends: impl Fn(&Placement) -> bool,
+    describe: impl Fn(&Placement) -> String,
+) -> Vec<Finding> {
+    // The engine makes the proxies, and places them as it sees fit.
+    let is_authored = |placement: &Placement| members(scene, placement).any(|actor| actor.hlod().is_none());
+    let placements = scene.generation.placements.iter();
+    let offenders: Vec<&Placement> =
+        placements.filter(|placement| offends(placement) && is_authored(placement)).collect();
+    let groups =
+        offenders.chunk_by(|left, right| left.container == right.container && left.container != ContainerId::MAIN);
+    groups.filter_map(|group| finding(scene, code, group, describe(group[0]))).collect()
+}
+
+fn finding(scene: &Scene, code: Code, group: &[&Placement], description: String) -> Option<Finding> {
+    let (placement, map) = (group[0], scene.world.map());
+    let size = |actor: &Actor| actor.bounds.map_or(0, |bounds| bounds.size().max_element() as u64);
+    let named = members(scene, placement).min_by_key(|actor| Reverse(size(actor)))?;
+    let subject = match members(scene, placement).count() - 1 {
+        0 => format!("'{}'", named.label()),
+        others => format!("The cluster of '{}' and {}", named.label(), counted(others, "other actor")),
+    };
+    let Some(instance) = scene.instances_above(placement.container).next().map(|instance| scene.actor(instance)) else {
+        // The first member stays the same while the cluster is edited, where the largest may not.
+        let first = members(scene, placement).next()?;
+        return Some(
+            Finding::about_actors(code, map, &[first], "", format!("{subject} {description}")).naming([named]),
+        );
+    };
+    let mut message = format!("{subject} in level instance '{}' {description}", instance.label());
+    if group.len() > 1 {
+        message += &format!(" The same holds for {} of the instance.", counted(group.len() - 1, "more cluster"));
+    }
+    // The instance actors' GUIDs, unlike the container's ID, are the same under every release's rules.
+    let chain: Vec<&Actor> =
+        scene.instances_above(placement.container).take(16).map(|above| scene.actor(above)).collect();
+    let others = group[1..].iter().filter_map(|other| members(scene, other).next());
+    let related_files = others.map(|actor| actor.file.to_string()).collect();
+    let finding = Finding::about_actors(code, map, &chain, "instance", message);
+    Some(Finding { related_files, ..finding.naming([named].into_iter().chain(chain.iter().copied().take(3))) })
+}
+
+fn members<'a>(scene: &Scene<'a>, placement: &Placement) -> impl Iterator<Item = &'a Actor> {
+    scene.generation.members_of(placement).map(|member| scene.actor(member))
+}

@@ -1,0 +1,137 @@
+//! HLODs that the engine built, and that no longer match their cells.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::check::scene::Scene;
+use crate::config::Thresholds;
+use crate::finding::{Code, Finding};
+use crate::generate::{ActorInstance, CellId, ContainerId};
+use crate::support::wording::listed;
+use crate::world::{Actor, ActorId, Guid, HlodRecord, HlodSource, LevelId, Name};
+
+const ACTORS_NAMED: usize = 3;
+
+pub(super) fn stale_hlods(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
+    let plan = scene.generation.plan(LevelId::MAP);
+    let placed = scene
+        .world
+        .main_level()
+        .actors()
+        .filter(|(id, actor)| actor.hlod().is_some() && plan.cluster_of(*id).is_some());
+    let proxies: Vec<(ActorId, &Actor, &HlodRecord)> =
+        placed.filter_map(|(id, actor)| Some((id, actor, actor.hlod()?))).collect();
+    // Where files are missing, so are sources, and the HLODs are not to blame.
+    if proxies.is_empty() || scene.is_incomplete() {
+        return Vec::new();
+    }
+    let sources = SourceIndex::new(scene);
+    let all_sources = proxies.iter().flat_map(|(_, _, record)| &record.sources);
+    let covered: FxHashSet<ActorInstance> = all_sources.filter_map(|source| sources.find(source)).collect();
+    let recorded_cells = scene.generation.hlod_source_cells(scene.world);
+    let mut judged_layers = FxHashSet::default();
+    let mut findings = Vec::new();
+    for (id, proxy, record) in proxies.into_iter().filter(|(_, _, record)| record.built) {
+        let recorded = recorded_cells.get(&ActorInstance { container: ContainerId::MAIN, actor: id }).copied();
+        let mut drift = Drift::of_sources(scene, &sources, record, recorded);
+        if let Some(cell) = recorded.filter(|&cell| judged_layers.insert((cell, &record.layer))) {
+            let is_of_layer = |layer: &Name| record.layer.as_ref().is_none_or(|own| own == layer);
+            let is_new = |instance: &ActorInstance| {
+                !covered.contains(instance)
+                    && scene.generation.hlod_layer_of(scene.world, *instance).is_some_and(is_of_layer)
+            };
+            drift.new =
+                scene.generation.cell(cell).actors.iter().copied().filter(is_new).map(|new| scene.actor(new)).collect();
+        }
+        findings.extend(drift.finding(scene, proxy));
+    }
+    findings
+}
+
+/// Finds a recorded source by its container and its name. Its GUID and path may be those of a map that this one was
+/// copied from.
+struct SourceIndex<'a> {
+    scene: &'a Scene<'a>,
+    containers: FxHashMap<Guid, ContainerId>,
+    actors: FxHashMap<(LevelId, &'a str), ActorId>,
+}
+
+impl<'a> SourceIndex<'a> {
+    fn new(scene: &'a Scene<'a>) -> Self {
+        let containers = scene.generation.containers.iter().enumerate();
+        let containers = containers.map(|(index, container)| (container.id, ContainerId::new(index))).collect();
+        let actors = scene.levels().flat_map(|(level_id, level, plan)| {
+            level
+                .actors()
+                .filter(|(id, _)| plan.cluster_of(*id).is_some())
+                .map(move |(id, actor)| ((level_id, &*actor.name), id))
+        });
+        Self { scene, containers, actors: actors.collect() }
+    }
+
+    fn find(&self, source: &HlodSource) -> Option<ActorInstance> {
+        let container = *self.containers.get(&source.container)?;
+        let level = self.scene.generation.container(container).level;
+        Some(ActorInstance { container, actor: *self.actors.get(&(level, &*source.actor_name))? })
+    }
+}
+
+/// How a cell differs from what its HLOD records.
+#[derive(Default)]
+struct Drift<'a> {
+    gone: Vec<&'a str>,
+    moved: Vec<&'a Actor>,
+    irrelevant: Vec<&'a Actor>,
+    new: Vec<&'a Actor>,
+}
+
+impl<'a> Drift<'a> {
+    fn of_sources(scene: &Scene<'a>, sources: &SourceIndex, record: &'a HlodRecord, recorded: Option<CellId>) -> Self {
+        let cell_of = |instance| Some(scene.generation.placement_of(instance)?.cell);
+        // No engine output confirms our names for cells with data layers, so one that is not found proves nothing.
+        let names_no_cell = record.source_cell_guid.is_none() && record.source_cell_name.is_none();
+        let first = record.sources.iter().find_map(|source| cell_of(sources.find(source)?));
+        let home = recorded.or(first.filter(|&cell| names_no_cell || !scene.generation.cell(cell).layers.is_empty()));
+        let mut drift = Self::default();
+        for source in &record.sources {
+            match sources.find(source).and_then(|instance| Some((scene.actor(instance), cell_of(instance)?))) {
+                None => drift.gone.push(&source.actor_name),
+                Some((actor, cell)) if Some(cell) != home => drift.moved.push(actor),
+                Some((actor, _)) if !actor.hlod_relevant => drift.irrelevant.push(actor),
+                Some(_) => {}
+            }
+        }
+        drift
+    }
+
+    fn finding(self, scene: &Scene, proxy: &'a Actor) -> Option<Finding> {
+        let labels = |actors: &[&'a Actor]| actors.iter().map(|actor| actor.label()).collect::<Vec<_>>();
+        let reasons = [
+            (self.gone, "no longer in the map"),
+            (labels(&self.moved), "now in another cell"),
+            (labels(&self.irrelevant), "no longer HLOD relevant"),
+            (labels(&self.new), "in the cell but in no HLOD"),
+        ];
+        let word = |(names, state): (Vec<&str>, &str)| {
+            let verb = if names.len() == 1 { "is" } else { "are" };
+            (!names.is_empty()).then(|| {
+                format!("{} {verb} {state}", listed(names.iter().map(|name| format!("'{name}'")), ACTORS_NAMED))
+            })
+        };
+        let reasons: Vec<String> = reasons.into_iter().filter_map(word).collect();
+        if reasons.is_empty() {
+            return None;
+        }
+        let message = format!(
+            "HLOD '{}' no longer matches its cell: {}. From afar the player sees the old state. Build the HLODs again.",
+            proxy.label(),
+            reasons.join("; ")
+        );
+        let culprits = [self.moved, self.irrelevant, self.new].concat();
+        let related_files = culprits.iter().skip(ACTORS_NAMED).map(|actor| actor.file.to_string()).collect();
+        let finding = scene.finding(Code::StaleHlod, LevelId::MAP, &[proxy], "", message);
+        Some(Finding {
+            related_files,
+            ..finding.naming([proxy].into_iter().chain(culprits.into_iter().take(ACTORS_NAMED)))
+        })
+    }
+}

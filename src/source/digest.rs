@@ -1,0 +1,81 @@
+//! A digest of an actor's file, to tell whether something changed that its descriptor does not show.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::project::MapFormat;
+use super::scan::ends_with;
+use crate::support::text_file;
+
+/// The keys of a text actor that a diff compares one by one. Snapshots store digests, so the list is fixed.
+const KEYS_COMPARED_APART: [&str; 16] = [
+    "$schema",
+    "format_version",
+    "guid",
+    "label",
+    "class",
+    "transform",
+    "bounds",
+    "relative_bounds",
+    "spatially_loaded",
+    "editor_only",
+    "grid",
+    "data_layers",
+    "references",
+    "parent",
+    "folder",
+    "hlod_layer",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ContentsDigest {
+    /// Of all the file's bytes, so any edit changes it.
+    File(String),
+    /// Of a text actor's other keys, however they are spaced, ordered and encoded.
+    Rest(String),
+}
+
+impl ContentsDigest {
+    /// Whether the step to `new` shows an edit beyond those that the descriptor shows, if it shows any.
+    pub fn shows_other_edit(&self, new: &Self, descriptor_changed: bool) -> bool {
+        match (self, new) {
+            (Self::File(old), Self::File(new)) => old != new && !descriptor_changed,
+            (Self::Rest(old), Self::Rest(new)) => old != new,
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for ContentsDigest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::File(digits) | Self::Rest(digits)) = self;
+        formatter.pad(digits)
+    }
+}
+
+pub(crate) fn contents_digest(path: &Path) -> io::Result<ContentsDigest> {
+    let mut hasher = Xxh3::new();
+    if ends_with(&*path.to_string_lossy(), MapFormat::Text.actor_ending()) {
+        let mut actor: serde_json::Map<String, Value> =
+            serde_json::from_str(&text_file::read(path, text_file::SMALL_FILE_LIMIT)?)?;
+        actor.retain(|key, _| !KEYS_COMPARED_APART.contains(&key.as_str()));
+        let mut rest = Value::Object(actor);
+        rest.sort_all_objects();
+        hasher.update(rest.to_string().as_bytes());
+        return Ok(ContentsDigest::Rest(format!("{:016x}", hasher.digest())));
+    }
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        let length = chunk.len();
+        hasher.update(chunk);
+        file.consume(length);
+    }
+    Ok(ContentsDigest::File(format!("{:016x}", hasher.digest())))
+}
