@@ -1,10 +1,73 @@
 //! `worldcook convert`.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+
+use super::project::{ProjectArgs, warn_if_incomplete};
 use super::{Console, Outcome};
+use crate::finding::Finding;
+use crate::source::MapFormat;
+use crate::source::convert::convert;
+use crate::source::write::Written;
+use crate::support::wording::{byte_size, counted, printable};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  worldcook convert MyGame --map Island --out out/island-text
+  worldcook convert fixtures/island --format unreal --out out/island-packages")]
+pub(super) struct Args {
+    /// The new project's folder: new, empty, or an earlier output that nobody has changed
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+    /// The kind of files
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Go on without the files that are damaged or are Git LFS pointers
+    #[arg(long)]
+    allow_unreadable: bool,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`convert` is not built yet")
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// A text world: JSON
+    Text,
+    /// Packages in the editor's format, for tests and benchmarks and not for the editor
+    Unreal,
+}
+
+impl From<Format> for MapFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text,
+            Format::Unreal => Self::Unreal,
+        }
+    }
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    let project = args.project.open()?;
+    let world = project.load(project.map(console)?, console)?;
+    warn_if_incomplete(&world, console);
+    if !args.allow_unreadable && world.read_findings().iter().any(Finding::is_incomplete_read) {
+        bail!("some files could not be read, so nothing was written; --allow-unreadable converts the rest");
+    }
+    let written = convert(&world, args.format.into(), &args.out, console)?;
+    announce(world.map(), world.actors().count(), &written, &args.out, console)
+}
+
+pub(super) fn announce(
+    map: &str,
+    actors: usize,
+    written: &Written,
+    out: &Path,
+    console: &Console,
+) -> anyhow::Result<Outcome> {
+    let (actors, files) = (counted(actors, "actor"), counted(written.files as usize, "file"));
+    let line = format!("Wrote {map} to {}: {actors}, {files}, {}", out.display(), byte_size(written.bytes));
+    console.print(|out| writeln!(out, "{}", printable(&line)))?;
+    Ok(Outcome::Passed)
 }

@@ -1,6 +1,7 @@
 //! Finds a project's maps and reads them into a [`World`](crate::world::World).
 
 pub(crate) mod contents;
+pub(crate) mod convert;
 mod digest;
 mod discovery;
 mod error;
@@ -12,6 +13,7 @@ pub(crate) mod scan;
 pub(crate) mod synth;
 pub(crate) mod text;
 pub(crate) mod unreal;
+pub(crate) mod write;
 
 pub(crate) use digest::{ContentsDigest, contents_digest};
 pub use error::Error;

@@ -1,0 +1,140 @@
+//! The folder that a world is written to. It appears whole, and never takes the place of someone else's files.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::source::discovery::{children, relative};
+use crate::support::output_file;
+
+/// Holds a checksum of all the other files, by which a later run knows that nobody has touched them.
+const SEAL: &str = ".worldcook-seal";
+/// The files gather here until all are written.
+const DRAFT: &str = ".worldcook-draft";
+
+pub(crate) struct Destination {
+    folder: PathBuf,
+    draft: PathBuf,
+    /// Locked, so that a second run keeps out.
+    seal: File,
+    checksum: AtomicU64,
+    files: AtomicU64,
+    bytes: AtomicU64,
+}
+
+/// What a destination received.
+pub(crate) struct Written {
+    pub files: u64,
+    pub bytes: u64,
+}
+
+impl Destination {
+    /// Takes a folder that is absent or empty, or that holds an earlier output exactly as it was written.
+    pub fn claim(folder: &Path) -> io::Result<Self> {
+        let named = |error| cannot_write(folder, error);
+        fs::create_dir_all(folder).map_err(named)?;
+        if !is_replaceable(folder).map_err(named)? {
+            return Err(io::Error::other(format!(
+                "{} holds files that worldcook did not write, or that were changed since; name a new or empty folder",
+                folder.display()
+            )));
+        }
+        let seal = File::options().write(true).create(true).truncate(false).open(folder.join(SEAL)).map_err(named)?;
+        // A file system without locks gives another error, and is used without.
+        if let Err(fs::TryLockError::WouldBlock) = seal.try_lock() {
+            return Err(io::Error::other(format!("another worldcook is writing to {}", folder.display())));
+        }
+        let draft = folder.join(DRAFT);
+        if draft.exists() {
+            fs::remove_dir_all(&draft).map_err(named)?;
+        }
+        let [checksum, files, bytes] = Default::default();
+        Ok(Self { folder: folder.to_owned(), draft, seal, checksum, files, bytes })
+    }
+
+    /// Writes a new file, named with `/`. A second file of that name must have the same contents.
+    pub fn put(&self, file: &str, contents: &[u8]) -> io::Result<()> {
+        let named = |error| cannot_write(&self.folder.join(file), error);
+        let is_plain = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']);
+        if !file.split('/').all(is_plain) {
+            return Err(named(io::Error::other("that is not a plain path inside the folder")));
+        }
+        let path = self.draft.join(file);
+        let created = File::create_new(&path).or_else(|_| {
+            fs::create_dir_all(path.parent().unwrap_or(&self.draft))?;
+            File::create_new(&path)
+        });
+        match created {
+            Err(_) if fs::read(&path).is_ok_and(|earlier| earlier == contents) => return Ok(()),
+            created => created.and_then(|mut out| out.write_all(contents)).map_err(named)?,
+        }
+        self.checksum.fetch_add(checksum(file, contents), Relaxed);
+        self.files.fetch_add(1, Relaxed);
+        self.bytes.fetch_add(contents.len() as u64, Relaxed);
+        Ok(())
+    }
+
+    /// The folders that have appeared below `Plugins`.
+    pub(super) fn plugins(&self) -> Vec<String> {
+        let plugins = self.draft.join("Plugins");
+        children(&plugins).iter().map(|plugin| relative(&plugins, plugin)).collect()
+    }
+
+    /// Puts the new files in the place of the earlier output.
+    pub fn commit(mut self) -> io::Result<Written> {
+        self.replace_contents().map_err(|error| cannot_write(&self.folder, error))?;
+        Ok(Written { files: self.files.load(Relaxed), bytes: self.bytes.load(Relaxed) })
+    }
+
+    fn replace_contents(&mut self) -> io::Result<()> {
+        let (new, old) = (children(&self.draft), self.draft.join(".old"));
+        fs::create_dir_all(&old)?;
+        for (paths, folder) in [(children(&self.folder), &old), (new, &self.folder)] {
+            for path in paths {
+                output_file::replace(&path, &folder.join(path.file_name().unwrap_or_default()))?;
+            }
+        }
+        self.seal.write_all(seal_text(self.checksum.load(Relaxed)).as_bytes())
+    }
+}
+
+impl Drop for Destination {
+    fn drop(&mut self) {
+        // What stays behind is removed by the next run.
+        let _ = fs::remove_dir_all(&self.draft);
+    }
+}
+
+fn is_replaceable(folder: &Path) -> io::Result<bool> {
+    let is_own =
+        |entry: &walkdir::DirEntry| entry.depth() == 1 && [SEAL, DRAFT].iter().any(|own| entry.file_name() == *own);
+    let mut entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_own(entry)).peekable();
+    if entries.peek().is_none() {
+        return Ok(true);
+    }
+    let Ok(seal) = fs::read(folder.join(SEAL)) else { return Ok(false) };
+    let checksums = entries.par_bridge().map(|entry| match entry? {
+        entry if entry.file_type().is_dir() => Ok(0),
+        entry if entry.file_type().is_file() => Ok(checksum(&relative(folder, entry.path()), &fs::read(entry.path())?)),
+        entry => io::Result::Ok(checksum(&relative(folder, entry.path()), b"not a file")),
+    });
+    Ok(seal == seal_text(checksums.try_reduce(|| 0, |left, right| Ok(left.wrapping_add(right)))?).as_bytes())
+}
+
+/// The checksums of a folder's files are added up, so their order does not matter.
+fn checksum(file: &str, contents: &[u8]) -> u64 {
+    xxh3_64_with_seed(contents, xxh3_64(file.to_lowercase().as_bytes()))
+}
+
+fn seal_text(checksum: u64) -> String {
+    format!("worldcook wrote this folder, and may replace it while its files have the checksum {checksum:016x}.\n")
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+}

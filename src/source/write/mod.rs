@@ -1,0 +1,185 @@
+//! Writes a world as a project of its own: as a text world, or as packages in Unreal's editor format.
+
+mod destination;
+mod text;
+mod unreal;
+
+use std::collections::BTreeMap;
+use std::io;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde_json::value::RawValue;
+
+pub(crate) use destination::{Destination, Written};
+pub(super) use unreal::layers_actor;
+
+use super::MapFormat;
+use super::project::{EXTERNAL_ACTORS, split_mount};
+use super::text::schema::{MeshAsset, MeshEntry};
+use crate::Progress;
+use crate::world::{Actor, Level, Name, Transform, World};
+
+/// What an actor's file holds beside what the model knows.
+#[derive(Default)]
+pub(crate) struct Payload {
+    pub meshes: Vec<MeshEntry>,
+    /// Only a text world keeps these.
+    pub properties: Option<Box<RawValue>>,
+    /// Stands in for the data that real actors carry.
+    pub filler: Vec<u8>,
+}
+
+/// What a level's file holds beside what the model knows.
+#[derive(Default)]
+pub(crate) struct LevelPayload {
+    pub mesh_assets: BTreeMap<Name, MeshAsset>,
+    pub properties: Option<Box<RawValue>>,
+}
+
+/// An actor, with all that it takes to write it.
+pub(crate) struct ActorRecord<'a> {
+    pub actor: &'a Actor,
+    /// Where the actor that it is attached to stands.
+    pub parent: Option<Transform>,
+    pub payload: Payload,
+}
+
+/// A file's name below the project, and its contents.
+type OutputFile = (String, Vec<u8>);
+
+/// What differs between the formats.
+trait Encoder: Sync {
+    /// The level's own file, with the `inline` actors in it, and whatever else the level needs but its other actors.
+    fn level_files(&self, level: &Level, inline: Vec<ActorRecord>, payload: LevelPayload) -> Vec<OutputFile>;
+
+    /// What the actor's file is called below its level's folder, without the ending.
+    fn stem(&self, level: &Level, actor: &Actor) -> String;
+
+    fn actor_file(&self, level: &Level, stem: &str, record: ActorRecord) -> OutputFile;
+
+    /// The files that the levels share. It is called last.
+    fn shared_files(&self) -> Vec<OutputFile>;
+}
+
+/// Writes one world. Its actors may come from the world itself or, one by one, from elsewhere.
+pub(crate) struct WorldWriter<'a> {
+    world: &'a World,
+    format: MapFormat,
+    encoder: Box<dyn Encoder + 'a>,
+    destination: &'a Destination,
+}
+
+impl<'a> WorldWriter<'a> {
+    pub fn new(world: &'a World, format: MapFormat, destination: &'a Destination) -> Self {
+        let encoder: Box<dyn Encoder> = match format {
+            MapFormat::Text => Box::new(text::TextEncoder::new(world)),
+            MapFormat::Unreal => Box::new(unreal::UnrealEncoder::new(world)),
+        };
+        Self { world, format, encoder, destination }
+    }
+
+    /// Writes the level and the actors that it holds.
+    pub fn write_level(
+        &self,
+        level: &Level,
+        own_payload: LevelPayload,
+        payload_of: &(dyn Fn(&Actor) -> io::Result<Payload> + Sync),
+        progress: &dyn Progress,
+    ) -> io::Result<()> {
+        let record = |actor| {
+            let parent = |actor: &Actor| Some(level.actor(level.find(actor.parent)?).transform);
+            io::Result::Ok(ActorRecord { actor, parent: parent(actor), payload: payload_of(actor)? })
+        };
+        // A partitioned Unreal map has no actors but external ones.
+        let is_map = level.package == *self.world.map();
+        let may_be_inline = self.format == MapFormat::Text || !is_map;
+        let actors = level.actors().map(|(_, actor)| actor);
+        let is_inline = may_be_inline && actors.clone().all(|actor| actor.file == level.file);
+        let (inline, external): (Vec<_>, Vec<_>) = actors.partition(|_| is_inline);
+        let inline = inline.into_iter().map(record).collect::<io::Result<Vec<_>>>()?;
+        progress.advance(inline.len() as u64);
+        self.put_all(self.encoder.level_files(level, inline, own_payload))?;
+        external.par_iter().zip(self.distinct_stems(level, &external)).try_for_each(|(actor, stem)| {
+            progress.advance(1);
+            self.put_all([self.encoder.actor_file(level, &stem, record(actor)?)])
+        })
+    }
+
+    /// Adds an actor to the map. No other may have its name. Text worlds put it in the subfolder `group`.
+    pub fn write_actor(&self, group: &str, record: ActorRecord) -> io::Result<()> {
+        let level = self.world.main_level();
+        let stem = match (self.format, self.encoder.stem(level, record.actor)) {
+            (MapFormat::Text, stem) => format!("{group}/{stem}"),
+            (MapFormat::Unreal, stem) => stem,
+        };
+        self.put_all([self.encoder.actor_file(level, &stem, record)])
+    }
+
+    /// Writes what the levels share.
+    pub fn finish(self) -> io::Result<()> {
+        self.put_all(self.encoder.shared_files())?;
+        let plugins = self.destination.plugins();
+        for plugin in &plugins {
+            let descriptor = "{\n  \"FileVersion\": 3,\n  \"CanContainContent\": true\n}\n";
+            self.destination.put(&format!("Plugins/{plugin}/{plugin}.uplugin"), descriptor.as_bytes())?;
+        }
+        if self.format == MapFormat::Unreal || !plugins.is_empty() {
+            let release = self.world.release();
+            let descriptor = format!("{{\n  \"FileVersion\": 3,\n  \"EngineAssociation\": \"{release}\"\n}}\n");
+            self.destination
+                .put(&format!("{}.uproject", safe_name(self.world.map().short())), descriptor.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn put_all(&self, files: impl IntoIterator<Item = OutputFile>) -> io::Result<()> {
+        files.into_iter().try_for_each(|(file, bytes)| self.destination.put(&file, &bytes))
+    }
+
+    /// Stems that differ even where letter case does not count. Of actors that share a GUID the engine keeps the
+    /// first by file name, so the others are named after that one.
+    fn distinct_stems(&self, level: &Level, actors: &[&Actor]) -> Vec<String> {
+        let mut stems: Vec<String> = actors.par_iter().map(|actor| self.encoder.stem(level, actor)).collect();
+        let mut taken = FxHashSet::default();
+        let mut first_with_guid = 0;
+        for index in 0..stems.len() {
+            if actors[index].guid != actors[first_with_guid].guid {
+                first_with_guid = index;
+            }
+            // No encoder puts a `~` in a stem, so the index makes it unique.
+            if first_with_guid != index || !taken.insert(stems[index].to_lowercase()) {
+                stems[index] = format!("{}~{index}", stems[first_with_guid]);
+            }
+        }
+        stems
+    }
+}
+
+/// The file of a package: in `Content` for `/Game`, and else in a plugin of the mount point's name.
+fn file_of(package: &str, ending: &str) -> String {
+    match split_mount(package) {
+        Some((mount, path)) if mount.eq_ignore_ascii_case("Game") => format!("Content/{path}{ending}"),
+        Some((mount, path)) => format!("Plugins/{mount}/Content/{path}{ending}"),
+        None => format!("Content/{package}{ending}"),
+    }
+}
+
+/// The package path of the folder that holds a level's actors.
+fn actor_folder(level: &str) -> String {
+    let (mount, path) = split_mount(level).unwrap_or(("Game", level));
+    format!("/{mount}/{EXTERNAL_ACTORS}/{path}")
+}
+
+/// Users' text as one part of a file's name, on any system.
+fn safe_name(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let is_plain = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
+    let text = &text[..text.floor_char_boundary(LONGEST)];
+    let name: String = text.chars().map(|character| if is_plain(character) { character } else { '_' }).collect();
+    let is_device = match name.to_ascii_uppercase().as_str() {
+        "" | "CON" | "PRN" | "AUX" | "NUL" => true,
+        upper => (upper.starts_with("COM") || upper.starts_with("LPT")) && upper.chars().skip(3).all(char::is_numeric),
+    };
+    if is_device { format!("{name}_") } else { name }
+}

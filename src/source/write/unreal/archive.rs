@@ -1,0 +1,133 @@
+//! The engine's plain types as bytes, and the version numbers that decide the layout.
+
+use glam::{DQuat, DVec3};
+
+use crate::world::{Guid, Release, Transform};
+
+/// The numbers that a release writes into its files.
+#[derive(Clone, Copy)]
+pub(super) struct Versions {
+    pub release: Release,
+    pub legacy: i32,
+    pub file: i32,
+    pub main_stream: i32,
+    pub release_stream: i32,
+    pub fortnite_main: i32,
+    pub fortnite_season: i32,
+}
+
+impl Versions {
+    /// Releases before 5.4 get the layout of 5.4.
+    pub fn of(release: Release) -> Self {
+        let (release, [legacy, file, main_stream, release_stream, fortnite_main, fortnite_season]) = match release {
+            Release::V5_8 => (release, [-9, 1018, 123, 68, 268, 15]),
+            Release::V5_7 => (release, [-9, 1018, 121, 61, 225, 15]),
+            Release::V5_6 => (release, [-9, 1017, 121, 56, 207, 13]),
+            Release::V5_5 => (release, [-8, 1013, 119, 51, 170, 13]),
+            _ => (Release::V5_4, [-8, 1012, 119, 51, 134, 12]),
+        };
+        Self { release, legacy, file, main_stream, release_stream, fortnite_main, fortnite_season }
+    }
+
+    pub fn custom(&self) -> Vec<(Guid, i32)> {
+        [
+            (0x697DD581_E64F41AB_AA4A51EC_BEB7B628, self.main_stream),
+            (0xD89B5E42_24BD4D46_8412ACA8_DF641779, self.release_stream),
+            (0x601D1886_AC644F84_AA16D3DE_0DEAC7D6, self.fortnite_main),
+            (0x5B4C06B7_24634AF8_805BBF70_CDF5D0DD, self.fortnite_season),
+        ]
+        .map(|(key, version)| (Guid::from_u128(key), version))
+        .into()
+    }
+}
+
+/// Little-endian and unaligned.
+#[derive(Default)]
+pub(super) struct Archive(pub Vec<u8>);
+
+impl Archive {
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    pub fn u8(&mut self, value: u8) -> &mut Self {
+        self.bytes(&[value])
+    }
+
+    pub fn i32(&mut self, value: i32) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+
+    pub fn u32(&mut self, value: u32) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+
+    pub fn i64(&mut self, value: i64) -> &mut Self {
+        self.bytes(&value.to_le_bytes())
+    }
+
+    pub fn bool(&mut self, value: bool) -> &mut Self {
+        self.u32(value.into())
+    }
+
+    /// A count or an offset.
+    pub fn size(&mut self, value: usize) -> &mut Self {
+        self.i32(value as i32)
+    }
+
+    pub fn zeros(&mut self, count: usize) -> &mut Self {
+        self.0.resize(self.0.len() + count, 0);
+        self
+    }
+
+    pub fn reals(&mut self, values: &[f64]) -> &mut Self {
+        self.0.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        self
+    }
+
+    pub fn vector(&mut self, value: DVec3) -> &mut Self {
+        self.reals(&value.to_array())
+    }
+
+    pub fn quaternion(&mut self, value: DQuat) -> &mut Self {
+        self.reals(&value.to_array())
+    }
+
+    pub fn transform(&mut self, value: &Transform) -> &mut Self {
+        self.quaternion(value.rotation).vector(value.translation).vector(value.scale)
+    }
+
+    pub fn guid(&mut self, value: Guid) -> &mut Self {
+        self.bytes(&value.to_bytes())
+    }
+
+    /// ASCII if it can be, else UTF-16 with the length negated.
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        if text.is_empty() {
+            return self.i32(0);
+        }
+        if text.is_ascii() {
+            return self.size(text.len() + 1).bytes(text.as_bytes()).u8(0);
+        }
+        let units: Vec<u8> = text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect();
+        self.i32(-(units.len() as i32) / 2).bytes(&units)
+    }
+
+    pub fn list<T>(
+        &mut self,
+        items: &[T],
+        mut write: impl for<'a> FnMut(&'a mut Self, &T) -> &'a mut Self,
+    ) -> &mut Self {
+        items.iter().fold(self.size(items.len()), |out, item| write(out, item))
+    }
+
+    pub fn custom_versions(&mut self, versions: &[(Guid, i32)]) -> &mut Self {
+        self.list(versions, |out, &(key, version)| out.guid(key).i32(version))
+    }
+
+    /// Writes only if `present`.
+    pub fn when(&mut self, present: bool, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        if present { write(self) } else { self }
+    }
+}
