@@ -13,6 +13,7 @@ mod path_list;
 mod policy;
 mod scene;
 mod ties;
+pub(crate) mod simulate;
 mod validation;
 
 use std::cmp::Reverse;

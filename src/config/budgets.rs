@@ -1,6 +1,193 @@
 //! The `[budgets]` table.
 
-/// Limits on what streaming may load.
-#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de};
+
+use crate::world::{DataLayerState, Name};
+
+/// Limits on what streaming may load. Bytes are the length of the actors' files, not the engine's memory.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Budgets {}
+pub(crate) struct Budgets {
+    /// For each cell but the persistent level.
+    pub cell: Limits,
+    /// For what is loaded with no source at all.
+    pub always_loaded: Limits,
+    /// For what one source loads, at any point.
+    pub resident: Limits,
+    pub scenario: ScenarioLimits,
+    /// The data layers that `always_loaded` and `resident` do not take in their initial state. `*` is every other.
+    pub layers: BTreeMap<String, DataLayerState>,
+    /// The content bundles that they do not take as on. `*` is every other.
+    pub content_bundles: BTreeMap<String, bool>,
+    /// For a map, by its package name or short name: the budgets that differ from those above.
+    pub maps: BTreeMap<String, Budgets>,
+}
+
+/// The most that may be loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Limits {
+    pub cells: Option<u64>,
+    pub actors: Option<u64>,
+    /// Of the actors' own files.
+    pub bytes: Option<ByteCount>,
+    /// An estimate: of the project's assets that the actors need, each counted once. It reads every such asset.
+    pub asset_bytes: Option<ByteCount>,
+}
+
+/// The most that may go wrong on any one machine of a scenario.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ScenarioLimits {
+    /// The scenarios that `validate` plays, relative to the config.
+    pub files: Vec<PathBuf>,
+    /// How often the game may wait for a cell.
+    pub stalls: Option<u64>,
+    /// For how long in all.
+    #[serde(deserialize_with = "seconds")]
+    pub stall_seconds: Option<f64>,
+    /// How many cells may be missing with a source within a quarter of their loading range.
+    pub late_cells: Option<u64>,
+    /// How many cells may load three times or more.
+    pub reloaded_cells: Option<u64>,
+}
+
+/// A number of bytes, or a text such as `20 MiB` or `1.5 GB`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ByteCount(pub u64);
+
+impl Budgets {
+    /// The budgets of the map with this package name.
+    pub fn for_map(&self, map: &str) -> Self {
+        let general = Self { maps: BTreeMap::new(), ..self.clone() };
+        let own = self.maps.iter().filter(|(name, _)| names_map(name, map));
+        own.fold(general, |general, (_, own)| own.clone().or(general))
+    }
+
+    pub fn limits_anything(&self) -> bool {
+        [self.cell, self.always_loaded, self.resident] != [Limits::default(); 3] || self.scenario.limits_anything()
+    }
+
+    pub fn needs_assets(&self) -> bool {
+        [self.cell, self.always_loaded, self.resident].iter().any(|limits| limits.asset_bytes.is_some())
+    }
+
+    /// What would make a budget pass without ever being judged.
+    pub(super) fn defect(&self) -> Option<String> {
+        let merged = self.maps.values().map(|own| own.clone().or(self.clone()));
+        let is_idle = |budgets: &Self| !budgets.scenario.files.is_empty() && !budgets.scenario.limits_anything();
+        if self.maps.values().any(|own| !own.maps.is_empty()) {
+            Some("a map's table under `[budgets.maps]` has `maps` of its own".to_owned())
+        } else if self.maps.values().chain([self]).any(|budgets| budgets.cell.cells.is_some()) {
+            Some("`[budgets.cell]` has `cells`; one cell's limits are `actors`, `bytes` and `asset_bytes`".to_owned())
+        } else if merged.chain(self.maps.is_empty().then(|| self.clone())).any(|budgets| is_idle(&budgets)) {
+            Some("`[budgets.scenario]` has `files` but no limit; add one, such as `stalls = 0`".to_owned())
+        } else {
+            None
+        }
+    }
+
+    fn or(self, general: Self) -> Self {
+        let (own, shared) = (self.scenario, general.scenario);
+        Self {
+            cell: self.cell.or(general.cell),
+            always_loaded: self.always_loaded.or(general.always_loaded),
+            resident: self.resident.or(general.resident),
+            scenario: ScenarioLimits {
+                files: [shared.files, own.files].concat(),
+                stalls: own.stalls.or(shared.stalls),
+                stall_seconds: own.stall_seconds.or(shared.stall_seconds),
+                late_cells: own.late_cells.or(shared.late_cells),
+                reloaded_cells: own.reloaded_cells.or(shared.reloaded_cells),
+            },
+            layers: general.layers.into_iter().chain(self.layers).collect(),
+            content_bundles: general.content_bundles.into_iter().chain(self.content_bundles).collect(),
+            maps: BTreeMap::new(),
+        }
+    }
+}
+
+impl Limits {
+    fn or(self, general: Self) -> Self {
+        Self {
+            cells: self.cells.or(general.cells),
+            actors: self.actors.or(general.actors),
+            bytes: self.bytes.or(general.bytes),
+            asset_bytes: self.asset_bytes.or(general.asset_bytes),
+        }
+    }
+}
+
+impl ScenarioLimits {
+    fn limits_anything(&self) -> bool {
+        self.stalls.or(self.late_cells).or(self.reloaded_cells).is_some() || self.stall_seconds.is_some()
+    }
+}
+
+/// Whether `name` is the package name `map`, or its short name, in any case.
+pub(crate) fn names_map(name: &str, map: &str) -> bool {
+    name.eq_ignore_ascii_case(map) || name.eq_ignore_ascii_case(Name::new(map).short())
+}
+
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match f64::deserialize(deserializer)? {
+        seconds if seconds >= 0.0 => Ok(Some(seconds)),
+        other => Err(de::Error::custom(format_args!("{other} is not a number of seconds"))),
+    }
+}
+
+impl ByteCount {
+    fn parse(text: &str) -> Option<Self> {
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let unit = unit.trim().to_ascii_lowercase();
+        let prefix = if unit.is_empty() { "" } else { unit.strip_suffix('b')? };
+        let (prefix, base) = prefix.strip_suffix('i').map_or((prefix, 1000_f64), |prefix| (prefix, 1024.0));
+        let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?;
+        let number: f64 = number.trim().parse().ok().filter(|&number| number >= 0.0)?;
+        Some(Self((number * base.powi(power as i32)).round() as u64))
+    }
+}
+
+impl<'de> Deserialize<'de> for ByteCount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text,
+            other => other.to_string(),
+        };
+        Self::parse(&text).ok_or_else(|| {
+            de::Error::custom(format_args!("`{text}` is not a size; write a number of bytes, \"20 MiB\" or \"1.5 GB\""))
+        })
+    }
+}
+
+impl JsonSchema for ByteCount {
+    fn schema_name() -> Cow<'static, str> {
+        "ByteCount".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
+            "description": "A number of bytes, or a text such as `20 MiB` or `1.5 GB`.",
+            "type": ["number", "string"],
+            "minimum": 0,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_both_kinds_of_unit_and_no_guess() {
+        let parse = |text| ByteCount::parse(text).map(|count| count.0);
+        let sizes = ["12", "12 B", "1.5kb", " 2 MiB ", "3 GB"].map(parse);
+        assert_eq!(sizes, [12, 12, 1500, 2 << 20, 3_000_000_000].map(Some));
+        assert_eq!(["", "MB", "-1", "1,5 MB", "20 M", "2 parsecs", "nan"].map(parse), [None; 7]);
+    }
+}

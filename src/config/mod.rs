@@ -122,7 +122,7 @@ impl Config {
         let mut allowances = self.allowances.iter().zip(1..);
         let allowance = allowances
             .find_map(|(allowance, place)| Some(format!("`[[allow]]` number {place} {}", allowance.defect()?)));
-        softened.or(allowance).or_else(|| self.thresholds.defect())
+        softened.or(allowance).or_else(|| self.thresholds.defect()).or_else(|| self.budgets.defect())
     }
 }
 

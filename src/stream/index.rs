@@ -43,6 +43,11 @@ impl Index {
         Self { nodes, entries }
     }
 
+    pub fn bounds(&self) -> Option<Aabb> {
+        let roots = std::iter::successors(self.nodes.first(), |root| self.nodes.get(root.after as usize));
+        Aabb::union_of(roots.map(|root| root.bounds))
+    }
+
     /// Visits each entry whose box passes `is_near`, which must also pass any box that holds such a box.
     #[inline]
     pub fn search(&self, is_near: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(&Entry)) {

@@ -45,7 +45,8 @@ pub(crate) struct Grid {
     pub metric: Metric,
     pub loading_range: f64,
     /// Upper levels follow the cells that are activated below them.
-    pub(super) snaps: bool,
+    pub snaps: bool,
+    pub is_hlod: bool,
     pub(super) index: Index,
 }
 
@@ -165,6 +166,11 @@ impl Layout {
         &self.gates[self.gate_index(cell)]
     }
 
+    /// Whether the game waits when this cell is critically late.
+    pub fn blocks(&self, cell: CellId) -> bool {
+        self.gate(cell).blocks
+    }
+
     pub fn grid_of(&self, cell: CellId) -> Option<&Grid> {
         Some(&self.grids[self.gate(cell).grid?])
     }
@@ -209,7 +215,13 @@ impl Grid {
             HashKind::Set => Metric::Solid,
         };
         let snaps = metric == Metric::Square && !grid.aligned && grid.snap_to_lower_levels;
-        Ok(Self { metric, loading_range: grid.loading_range, snaps, index: Index::new(entries, metric.is_2d()) })
+        let index = Index::new(entries, metric.is_2d());
+        Ok(Self { metric, loading_range: grid.loading_range, snaps, is_hlod: grid.hlod, index })
+    }
+
+    /// Of its spatial cells.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.index.bounds()
     }
 }
 

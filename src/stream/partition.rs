@@ -205,6 +205,11 @@ impl<C> Partition<C> {
         self.lives.pending.iter().filter(is_missing).map(move |&cell| (cell, share(cell)))
     }
 
+    pub(crate) fn switches_mut(&mut self) -> &mut Switches {
+        self.staleness = Staleness::EveryCell;
+        &mut self.switches
+    }
+
     pub(super) fn join(&mut self, name: &str, role: Role) {
         self.lives.place.name = name.to_owned();
         self.switches.set_role(role);

@@ -67,6 +67,16 @@ impl<C> Streamer<C> {
         }
     }
 
+    pub(crate) fn of_one(settings: Settings, mut partition: Partition<C>) -> Self {
+        partition.join("", settings.role);
+        Self { partitions: vec![partition], ..Self::new(settings) }
+    }
+
+    /// The partition of a streamer that [`Self::of_one`] made.
+    pub(crate) fn first_mut(&mut self) -> &mut Partition<C> {
+        &mut self.partitions[0]
+    }
+
     /// Replaces the engine's policy.
     #[must_use]
     pub fn with_policy(mut self, policy: impl Policy + 'static) -> Self {
@@ -158,7 +168,7 @@ impl<C> Streamer<C> {
     /// For each blocking cell that should be visible but is not, its distance as a share of its loading range.
     fn missing_blocking_cells(&self) -> impl Iterator<Item = f64> {
         self.partitions.iter().flat_map(|partition| {
-            let blocking = partition.missing_cells().filter(|&(cell, _)| partition.switches.layout.gate(cell).blocks);
+            let blocking = partition.missing_cells().filter(|&(cell, _)| partition.switches.layout.blocks(cell));
             blocking.map(|(_, share_of_range)| share_of_range)
         })
     }
@@ -221,7 +231,7 @@ impl<C> Streamer<C> {
                 let state = lives.states[cell.index()];
                 let is_begun = matches!(state, CellState::MakingVisible | CellState::MakingInvisible);
                 let is_preload = lives.target(cell) != Target::Visible;
-                let blocks = !is_preload && switches.layout.gate(cell).blocks;
+                let blocks = !is_preload && switches.layout.blocks(cell);
                 if scope == Scope::All || blocks || is_begun || need == Need::Remove {
                     let importance = wishes.get(cell).map(|wish| wish.importance(&switches.layout)).unwrap_or_default();
                     self.queue.push(Waiting { partition: index, cell, is_begun, is_preload, importance });

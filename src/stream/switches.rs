@@ -87,6 +87,11 @@ impl Switches {
         Ok(self.refresh_if(changed))
     }
 
+    pub fn set_every_bundle(&mut self, on: bool) {
+        self.bundles_on.fill(on);
+        self.refresh();
+    }
+
     fn refresh_if(&mut self, changed: bool) -> bool {
         if changed {
             self.refresh();

@@ -1,0 +1,78 @@
+//! The settled state with sources at rest.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Breakdown, FORMAT_VERSION, Measure, Stage};
+use crate::stream::selection::Wishes;
+use crate::stream::{CellId, Source};
+use crate::world::{DVec3, DataLayerState, Guid};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Point {
+    pub format_version: u32,
+    pub map: String,
+    /// Where the sources are.
+    pub at: Vec<DVec3>,
+    /// Each data layer's effective state.
+    pub layers: BTreeMap<String, DataLayerState>,
+    /// The names of the cells in the world, in the manifest's order.
+    pub activated: Vec<String>,
+    /// The names of the cells that are in memory but not in the world.
+    pub loaded: Vec<String>,
+    /// The HLOD proxies in the activated cells.
+    pub proxies: Vec<Proxy>,
+    /// Of the activated and the loaded cells together.
+    #[serde(flatten)]
+    pub breakdown: Breakdown,
+    /// The activated and the loaded cells, in order.
+    #[serde(skip)]
+    pub resident: Vec<CellId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Proxy {
+    pub actor: Guid,
+    /// The cell that holds it.
+    pub cell: String,
+    /// The cell that it stands in for. A stale proxy has none.
+    pub source_cell: Option<String>,
+    /// False while its source cell is activated.
+    pub shown: bool,
+}
+
+/// What is in memory once streaming has settled, with a plain source at each position. With no position, it is what
+/// is always loaded. `measure` orders the breakdown.
+pub(crate) fn at(stage: &Stage, positions: &[DVec3], measure: Measure) -> Point {
+    let layout = stage.layout();
+    let mut wishes = Wishes::new(layout);
+    let mut selection = wishes.select(&stage.switches, stage.z_culling, &[]);
+    positions.iter().for_each(|&position| selection.add_source(&Source::at(position)));
+    let mut resident: Vec<CellId> = wishes.list().iter().map(|wish| wish.cell).collect();
+    resident.sort_unstable();
+
+    let wishes = &wishes;
+    let name = |cell: CellId| layout.entry(cell).name.clone();
+    let in_state = |state| resident.iter().copied().filter(move |&cell| wishes.state(cell) == state);
+    let proxies_in = |cell| {
+        layout.proxies_in(cell).map(move |(actor, source)| Proxy {
+            actor,
+            cell: name(cell),
+            source_cell: source.map(name),
+            shown: stage.switches.is_hlod_on()
+                && source.is_none_or(|source| wishes.state(source) != DataLayerState::Activated),
+        })
+    };
+    Point {
+        format_version: FORMAT_VERSION,
+        map: layout.manifest.map.clone(),
+        at: positions.to_vec(),
+        layers: stage.layer_states(),
+        activated: in_state(DataLayerState::Activated).map(name).collect(),
+        loaded: in_state(DataLayerState::Loaded).map(name).collect(),
+        proxies: in_state(DataLayerState::Activated).flat_map(proxies_in).collect(),
+        breakdown: stage.breakdown(&resident, measure),
+        resident,
+    }
+}

@@ -1,0 +1,298 @@
+//! The scenario file: sources that move, switches that change, and the machine that streams.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Conditions, Error};
+use crate::stream::ServerStreaming;
+use crate::support::{json, text_file};
+use crate::world::{DataLayerState, Name};
+
+const FORMAT_VERSION: u32 = 1;
+/// In seconds: a day.
+pub(super) const LONGEST: f64 = 86_400.0;
+/// In centimetres. The engine's worlds end well short of it.
+const FARTHEST: f64 = 1e15;
+
+/// A run of the streaming simulator. Lengths are centimetres, times seconds and angles degrees.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a scenario, as an object")]
+pub(crate) struct Scenario {
+    /// For editors. worldcook ignores it.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of this format. A file without it is of version 1.
+    #[serde(rename = "format_version")]
+    _format_version: Option<u32>,
+    /// What the scenario is for. worldcook ignores it.
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// The map that the scenario is for: a package name or a short name. The default is any map.
+    pub map: Option<String>,
+    /// The default is 5 seconds past the last thing that happens.
+    pub(super) duration: Option<f64>,
+    /// Frames a second.
+    #[serde(default = "number::<30>")]
+    pub(super) frame_rate: f64,
+    /// Whether the game starts behind a loading screen, with its first cells in the world.
+    #[serde(default = "yes")]
+    pub(super) preload: bool,
+    #[serde(default)]
+    pub(super) machine: Machine,
+    /// With this, a server runs beside the clients, and has every source.
+    pub(super) server: Option<Server>,
+    /// The data layers that do not start in their initial state. `*` is every layer that is not named.
+    #[serde(default)]
+    layers: BTreeMap<String, DataLayerState>,
+    /// The content bundles that do not start on. `*` is every bundle that is not named.
+    #[serde(default)]
+    content_bundles: BTreeMap<String, bool>,
+    /// The default is on.
+    hlod: Option<bool>,
+    /// Whether a spatial hash tests each cell's range in Z. The default is off.
+    z_culling: Option<bool>,
+    pub(super) sources: Vec<SourceEntry>,
+    #[serde(default)]
+    pub(super) events: Vec<Event>,
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+/// How fast the game, the server and each client are.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a machine, as an object")]
+pub(super) struct Machine {
+    /// The disk reads one cell at a time, at this many million bytes a second.
+    pub disk_megabytes_per_second: f64,
+    /// From asking for a cell until the disk can begin it.
+    pub disk_latency_ms: f64,
+    /// How long a frame may spend on adding cells to the world and removing them.
+    pub frame_budget_ms: f64,
+    /// How long it takes to add one actor to the world.
+    pub add_ms_per_actor: f64,
+    /// How long it takes to remove one.
+    pub remove_ms_per_actor: f64,
+    /// How many cells load at once.
+    pub concurrent_loads: u16,
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self {
+            disk_megabytes_per_second: 100.0,
+            disk_latency_ms: 10.0,
+            frame_budget_ms: 5.0,
+            add_ms_per_actor: 0.1,
+            remove_ms_per_actor: 0.02,
+            concurrent_loads: 4,
+        }
+    }
+}
+
+/// The server of a networked game.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a server, as an object")]
+pub(super) struct Server {
+    #[serde(default)]
+    pub streaming: ServerStreaming,
+}
+
+/// A streaming source and its way.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a source, as an object")]
+pub(super) struct SourceEntry {
+    /// The default is `source 1`, `source 2` and so on.
+    pub name: Option<String>,
+    /// The client that has this source. Each name is a machine of its own.
+    pub client: Option<String>,
+    /// Points, joined by straight lines. The source faces the way that it moves, and stays at the last.
+    pub path: Vec<[f64; 3]>,
+    /// In centimetres a second. A path of several points needs this or `times`.
+    pub speed: Option<f64>,
+    /// For each point, the seconds after `start` at which the source is there. Two equal times make a jump.
+    pub times: Option<Vec<f64>>,
+    /// Whether the path starts again when it ends.
+    #[serde(default)]
+    pub repeat: bool,
+    /// When the source appears.
+    #[serde(default)]
+    pub start: f64,
+    /// When it disappears. The default is never.
+    pub end: Option<f64>,
+    /// Makes it face this way throughout.
+    pub yaw: Option<f64>,
+    /// From 0, which is served first, to 255. The default is 128.
+    pub priority: Option<u8>,
+    /// How far it brings its cells. The default is `activated`.
+    pub target: Option<DataLayerState>,
+    /// It loads these grids and no other.
+    pub only_grids: Option<Vec<Name>>,
+    /// It loads every grid but these.
+    pub except_grids: Option<Vec<Name>>,
+    /// The default is one sphere whose radius is each grid's loading range.
+    #[serde(default)]
+    pub shapes: Vec<ShapeEntry>,
+}
+
+/// A sphere or a sector.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a shape, as an object")]
+pub(super) struct ShapeEntry {
+    /// The radius on every grid.
+    pub radius: Option<f64>,
+    /// The radius as a multiple of each grid's loading range. The default is 1.
+    pub range_scale: Option<f64>,
+    /// The full opening angle of a sector.
+    #[serde(default = "number::<360>")]
+    pub angle: f64,
+    /// From the source to the centre: forward, right and up.
+    #[serde(default)]
+    pub offset: [f64; 3],
+    /// From the source's forward direction to the sector's axis, to the right.
+    #[serde(default)]
+    pub yaw: f64,
+    /// Likewise, upward.
+    #[serde(default)]
+    pub pitch: f64,
+}
+
+/// Switches that change on every machine at one time.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an event, as an object")]
+pub(super) struct Event {
+    pub time: f64,
+    #[serde(default)]
+    layers: BTreeMap<String, DataLayerState>,
+    #[serde(default)]
+    content_bundles: BTreeMap<String, bool>,
+    hlod: Option<bool>,
+}
+
+fn number<const VALUE: u32>() -> f64 {
+    VALUE.into()
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Scenario {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let text = text_file::read(path, text_file::SMALL_FILE_LIMIT).map_err(|error| error.to_string());
+        match text.and_then(|text| Self::parse(&text)) {
+            Ok(scenario) => Ok(Self { path: path.to_owned(), ..scenario }),
+            Err(cause) => Err(Error::Scenario { path: path.to_owned(), cause }),
+        }
+    }
+
+    /// Whether the scenario may run on the map with this package name.
+    pub fn is_for(&self, map: &str) -> bool {
+        self.map.as_deref().is_none_or(|name| crate::config::budgets::names_map(name, map))
+    }
+
+    pub(super) fn conditions(&self) -> Conditions {
+        let tables = Conditions::of_tables(&self.layers, &self.content_bundles);
+        Conditions { hlod: self.hlod, z_culling: self.z_culling, ..tables }
+    }
+
+    pub(super) fn fault(&self, cause: impl Display) -> Error {
+        Error::Scenario { path: self.path.clone(), cause: cause.to_string() }
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: u64,
+        }
+        // A later format's keys would otherwise be called unknown.
+        if let Ok(Versioned { format_version }) = json::parse(text)
+            && format_version != u64::from(FORMAT_VERSION)
+        {
+            return Err(format!(
+                "it has format version {format_version}, and this worldcook reads {FORMAT_VERSION}; upgrade worldcook"
+            ));
+        }
+        let scenario: Self = json::parse(text).map_err(|error| error.to_string())?;
+        scenario.check().map(|()| scenario)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let machine = &self.machine;
+        within("duration", self.duration, 0.0..=LONGEST)?;
+        within("frame_rate", [self.frame_rate], 1.0..=1000.0)?;
+        within("machine.disk_megabytes_per_second", [machine.disk_megabytes_per_second], 1e-6..=1e9)?;
+        within("machine.disk_latency_ms", [machine.disk_latency_ms], 0.0..=1e6)?;
+        within("machine.frame_budget_ms", [machine.frame_budget_ms], 0.0..=1e6)?;
+        within("machine.add_ms_per_actor", [machine.add_ms_per_actor], 0.0..=1e6)?;
+        within("machine.remove_ms_per_actor", [machine.remove_ms_per_actor], 0.0..=1e6)?;
+        within("machine.concurrent_loads", [machine.concurrent_loads.into()], 1.0..=1024.0)?;
+        if self.sources.is_empty() {
+            return Err("`sources` is empty; a scenario needs at least one".to_owned());
+        }
+        for (index, source) in self.sources.iter().enumerate() {
+            source.check().map_err(|cause| source.blame(index, cause))?;
+        }
+        let mut events = self.events.iter().zip(1..);
+        events.try_for_each(|(event, number)| {
+            within("time", [event.time], 0.0..=LONGEST).map_err(|cause| format!("event {number}: {cause}"))
+        })
+    }
+}
+
+impl SourceEntry {
+    pub fn label(&self, index: usize) -> String {
+        self.name.clone().unwrap_or_else(|| format!("source {}", index + 1))
+    }
+
+    pub fn blame(&self, index: usize, cause: impl Display) -> String {
+        match &self.name {
+            Some(name) => format!("source `{name}`: {cause}"),
+            None => format!("{}: {cause}", self.label(index)),
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        within("path", self.path.iter().flatten().copied(), -FARTHEST..=FARTHEST)?;
+        within("speed", self.speed, 1e-3..=FARTHEST)?;
+        within("times", self.times.iter().flatten().copied(), 0.0..=LONGEST)?;
+        within("start", [self.start], 0.0..=LONGEST)?;
+        within("end", self.end, self.start..=LONGEST)?;
+        within("radius", self.shapes.iter().filter_map(|shape| shape.radius), 0.0..=FARTHEST)?;
+        within("range_scale", self.shapes.iter().filter_map(|shape| shape.range_scale), 0.0..=FARTHEST)?;
+        let cause = match (self.path.len(), self.speed, &self.times) {
+            (0, ..) => "`path` is empty; it needs at least one point, as [x, y, z]".to_owned(),
+            (2.., None, None) => "a path of several points needs `speed` or `times`".to_owned(),
+            (_, Some(_), Some(_)) => "it has both `speed` and `times`; keep one".to_owned(),
+            (points, _, Some(times)) if times.len() != points => {
+                format!("`times` has {} entries and `path` has {points}; each point needs one time", times.len())
+            }
+            (_, _, Some(times)) if !times.is_sorted() => "`times` must not go down".to_owned(),
+            _ if self.only_grids.is_some() && self.except_grids.is_some() => {
+                "it has both `only_grids` and `except_grids`; keep one".to_owned()
+            }
+            _ if self.shapes.iter().any(|shape| shape.radius.is_some() && shape.range_scale.is_some()) => {
+                "a shape has both `radius` and `range_scale`; keep one".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(cause)
+    }
+}
+
+impl Event {
+    pub fn conditions(&self) -> Conditions {
+        Conditions { hlod: self.hlod, ..Conditions::of_tables(&self.layers, &self.content_bundles) }
+    }
+}
+
+fn within(key: &str, values: impl IntoIterator<Item = f64>, range: RangeInclusive<f64>) -> Result<(), String> {
+    match values.into_iter().find(|value| !range.contains(value)) {
+        Some(value) => Err(format!("`{key}` has {value}; it must be from {} to {}", range.start(), range.end())),
+        None => Ok(()),
+    }
+}
