@@ -1,16 +1,228 @@
 //! Streaming budgets, as findings.
 
+use std::cmp::Reverse;
+
+use super::simulate::{self, Breakdown, Conditions, Load, Measure, Playback, Point, Scenario, Stage, Summary};
 use crate::config::Config;
-use crate::finding::Finding;
+use crate::config::budgets::{Budgets, Limits};
+use crate::cooked::folder::MANIFEST_FILE;
+use crate::finding::{Code, Finding};
 use crate::generate::Generation;
-use crate::world::World;
+use crate::stream::CellId;
+use crate::support::wording::{counted, grouped, listed};
+use crate::world::{Actor, DVec3, World};
+
+/// A finding names this many actors, and this many cells.
+const NAMED: usize = 3;
 
 /// A budget could not be judged.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Error(String);
+pub(crate) enum Error {
+    #[error("`[budgets]`: {0}. What only one map has goes under `[budgets.maps.NAME]`")]
+    Conditions(crate::stream::Error),
+    #[error(transparent)]
+    Simulate(#[from] simulate::Error),
+}
 
 /// One finding for each budget of `config` that the world breaks. With no budgets it costs nothing.
-pub(crate) fn findings(_: &World, _: &Generation, _: &Config) -> Result<Vec<Finding>, Error> {
-    Ok(Vec::new())
+pub(crate) fn findings(world: &World, generation: &Generation, config: &Config) -> Result<Vec<Finding>, Error> {
+    let judge = Judge::new(config, world.map(), Some((world, generation)));
+    if !judge.budgets.limits_anything() {
+        return Ok(Vec::new());
+    }
+    let stage = Stage::new(generation.manifest(world)).map_err(simulate::Error::from)?;
+    judge.everything(&stage, &Conditions::default())
+}
+
+/// Holds one map to its budgets.
+pub(crate) struct Judge<'a> {
+    config: &'a Config,
+    map: &'a str,
+    pub budgets: Budgets,
+    /// With this, findings name actors. A cook has none.
+    world: Option<(&'a World, &'a Generation)>,
+}
+
+/// One limit that a load is over.
+struct Excess {
+    key: String,
+    measure: Measure,
+    limit: u64,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(config: &'a Config, map: &'a str, world: Option<(&'a World, &'a Generation)>) -> Self {
+        Self { config, map, budgets: config.budgets.for_map(map), world }
+    }
+
+    /// Judges every budget. `overrides` outrank the layers and bundles that the config and the scenarios name.
+    pub fn everything(&self, stage: &Stage, overrides: &Conditions) -> Result<Vec<Finding>, Error> {
+        let conditions = Conditions::of_tables(&self.budgets.layers, &self.budgets.content_bundles);
+        let set = stage.under(&conditions).map_err(Error::Conditions)?;
+        let set = set.under(overrides).map_err(simulate::Error::from)?;
+        let mut findings = self.cells(&set);
+        findings.extend(self.always_loaded(&set));
+        for excess in limits("resident", self.budgets.resident) {
+            if let Some(worst) = simulate::worst_above(&set, excess.measure, excess.limit)? {
+                findings.push(self.resident(&excess, &[worst.at], &worst.breakdown, &worst.resident));
+            }
+        }
+        for file in &self.budgets.scenario.files {
+            let scenario = Scenario::read(&self.config.resolve(file))?;
+            if scenario.is_for(self.map) {
+                findings.extend(self.playback(&scenario, &simulate::play(stage, &scenario, overrides, None)?));
+            }
+        }
+        Ok(findings)
+    }
+
+    /// Judges `resident` at one point.
+    pub fn point(&self, point: &Point) -> Vec<Finding> {
+        let broken = broken("resident", self.budgets.resident, point.breakdown.total);
+        broken.map(|excess| self.resident(&excess, &point.at, &point.breakdown, &point.resident)).collect()
+    }
+
+    /// Judges the `scenario` budgets.
+    pub fn playback(&self, scenario: &Scenario, playback: &Playback) -> Vec<Finding> {
+        let name = scenario.path.file_name().unwrap_or_default().to_string_lossy();
+        let of_machine = |summary: &Summary| {
+            let finding = |(key, limit, trouble): (&str, String, String)| {
+                let message = format!(
+                    "In scenario {name}, '{}' {trouble}; `budgets.scenario.{key}` allows {limit}. `worldcook simulate \
+                     --scenario` prints the timeline.",
+                    summary.machine
+                );
+                self.finding(&format!("scenario.{key} {name} {}", summary.machine), message)
+            };
+            self.troubles(summary).into_iter().map(finding).collect::<Vec<_>>()
+        };
+        playback.summary.iter().flat_map(of_machine).collect()
+    }
+
+    /// For each broken limit: its key, its value, and what happened.
+    fn troubles(&self, summary: &Summary) -> Vec<(&'static str, String, String)> {
+        let (limits, mut troubles) = (&self.budgets.scenario, Vec::new());
+        let over = |limit: Option<u64>, count: usize| limit.filter(|&limit| count as u64 > limit).map(grouped);
+        if let Some(first) = summary.stalls.first() {
+            let trouble = format!(
+                "stalls {} for {} s in all, first at {} s on {}",
+                counted(summary.stalls.len(), "time"),
+                summary.stall_seconds,
+                first.time,
+                first.cell
+            );
+            let too_long = limits.stall_seconds.filter(|&limit| summary.stall_seconds > limit);
+            troubles.extend(over(limits.stalls, summary.stalls.len()).map(|limit| ("stalls", limit, trouble.clone())));
+            troubles.extend(too_long.map(|limit| ("stall_seconds", format!("{limit} s"), trouble)));
+        }
+        if let Some(limit) = over(limits.late_cells, summary.late_cells.len()) {
+            let cells = summary.late_cells.iter().map(|late| format!("{} at {} s", late.cell, late.time));
+            let count = counted(summary.late_cells.len(), "late cell");
+            troubles.push(("late_cells", limit, format!("has {count} ({})", listed(cells, NAMED))));
+        }
+        if let Some(limit) = over(limits.reloaded_cells, summary.reloaded_cells.len()) {
+            let cells = summary.reloaded_cells.iter().map(|cell| format!("{} {} times", cell.cell, cell.loads));
+            let count = counted(summary.reloaded_cells.len(), "cell");
+            troubles.push((
+                "reloaded_cells",
+                limit,
+                format!("loads {count} again and again ({})", listed(cells, NAMED)),
+            ));
+        }
+        troubles
+    }
+
+    fn cells(&self, stage: &Stage) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (cell, load) in stage.cell_loads() {
+            let entry = &stage.manifest().cells[cell.index()];
+            for excess in broken("cell", self.budgets.cell, load).filter(|_| entry.grid.is_some()) {
+                let cure = "Spread its actors out, lighten them, or give the grid smaller cells.";
+                let message = format!("Cell {} holds {}. {cure}", entry.name, excess.describe(load));
+                findings.push(self.with_actors(&format!("{} {}", excess.key, entry.name), message, &[cell]));
+            }
+        }
+        findings
+    }
+
+    fn always_loaded(&self, stage: &Stage) -> Vec<Finding> {
+        let total = simulate::at(stage, &[], Measure::Bytes).breakdown.total;
+        let finding = |excess: Excess| {
+            let point = simulate::at(stage, &[], excess.measure);
+            let message = format!(
+                "What is always loaded comes to {}. {} Make actors spatially loaded; `worldcook explain` says why one \
+                 is not.",
+                excess.describe(total),
+                largest_cells(&point.breakdown, excess.measure)
+            );
+            self.with_actors(&excess.key, message, &point.resident)
+        };
+        broken("always_loaded", self.budgets.always_loaded, total).map(finding).collect()
+    }
+
+    fn resident(&self, excess: &Excess, at: &[DVec3], breakdown: &Breakdown, cells: &[CellId]) -> Finding {
+        let message = format!(
+            "At {}, streaming loads {}. {} Spread the content out, put some in a data layer, or shorten the loading range.",
+            listed(at.iter().map(|&position| simulate::coordinates(position)), NAMED),
+            excess.describe(breakdown.total),
+            largest_cells(breakdown, excess.measure)
+        );
+        self.with_actors(&excess.key, message, cells)
+    }
+
+    fn finding(&self, subject: &str, message: String) -> Finding {
+        let file = self.world.map_or(MANIFEST_FILE, |(world, _)| &world.main_level().file);
+        Finding::about_file(Code::BudgetExceeded, self.map, file, subject, message)
+    }
+
+    /// A finding that names the actors of `cells` with the largest files.
+    fn with_actors(&self, subject: &str, message: String, cells: &[CellId]) -> Finding {
+        let Some((world, generation)) = self.world else { return self.finding(subject, message) };
+        let in_cells = cells.iter().flat_map(|cell| generation.actors_in(world, &generation.cells()[cell.index()]));
+        let mut actors: Vec<&Actor> = in_cells.map(|(actor, _)| actor).collect();
+        actors.sort_unstable_by_key(|actor| (Reverse(actor.file_size), actor.guid));
+        actors.dedup_by_key(|actor| actor.guid);
+        actors.truncate(NAMED);
+        let labels = listed(actors.iter().map(|actor| format!("'{}'", actor.label())), NAMED);
+        let largest = if actors.is_empty() { String::new() } else { format!(" The largest files are of {labels}.") };
+        self.finding(subject, message + &largest).naming(actors)
+    }
+}
+
+impl Excess {
+    fn describe(&self, load: Load) -> String {
+        let (amount, limit) = (load.get(self.measure), self.limit);
+        let exact = match self.measure {
+            Measure::Bytes | Measure::AssetBytes => format!(" ({} bytes)", grouped(amount)),
+            Measure::Cells | Measure::Actors => String::new(),
+        };
+        format!("{}{exact}; `budgets.{}` allows {}", self.measure.spell(amount), self.key, grouped(limit))
+    }
+}
+
+fn limits(table: &str, limits: Limits) -> impl Iterator<Item = Excess> {
+    let all = [
+        ("cells", Measure::Cells, limits.cells),
+        ("actors", Measure::Actors, limits.actors),
+        ("bytes", Measure::Bytes, limits.bytes.map(|bytes| bytes.0)),
+        ("asset_bytes", Measure::AssetBytes, limits.asset_bytes.map(|bytes| bytes.0)),
+    ];
+    all.into_iter()
+        .filter_map(move |(key, measure, limit)| Some(Excess { limit: limit?, key: format!("{table}.{key}"), measure }))
+}
+
+fn broken(table: &str, all: Limits, load: Load) -> impl Iterator<Item = Excess> {
+    limits(table, all).filter(move |excess| load.get(excess.measure) > excess.limit)
+}
+
+fn largest_cells(breakdown: &Breakdown, measure: Measure) -> String {
+    let shares = if measure == Measure::Cells { &breakdown.by_grid } else { &breakdown.largest_cells };
+    let parts = shares.iter().take(NAMED).map(|share| {
+        format!(
+            "{} ({})",
+            share.name.as_deref().unwrap_or("the persistent level"),
+            measure.brief(share.load.get(measure))
+        )
+    });
+    format!("The most is in {}.", listed(parts, NAMED))
 }

@@ -19,6 +19,7 @@
 mod cache;
 mod cells;
 pub(crate) mod contents;
+mod direct;
 mod draft;
 mod error;
 mod folder;
@@ -31,6 +32,7 @@ pub(crate) mod unpack;
 
 use std::path::Path;
 
+pub use direct::direct_loader;
 pub use error::Error;
 use folder::Folder;
 pub use options::CookOptions;

@@ -1,6 +1,7 @@
 //! The decisions that a game may want to make differently from the engine.
 
 use std::cmp::Ordering;
+use std::fmt;
 
 use serde::Serialize;
 
@@ -98,4 +99,14 @@ pub enum Performance {
     Slow,
     /// A missing cell is so near that the engine would wait for it: see [`Streamer::block`](super::Streamer::block).
     Critical,
+}
+
+impl fmt::Display for Performance {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Good => "good",
+            Self::Slow => "slow",
+            Self::Critical => "critical",
+        })
+    }
 }

@@ -104,10 +104,18 @@ impl Measure {
     /// `12 actors`, `3.4 MiB of actor files`.
     pub fn spell(self, amount: u64) -> String {
         match self {
-            Self::Cells => counted(amount as usize, "cell"),
-            Self::Actors => counted(amount as usize, "actor"),
+            Self::Cells | Self::Actors => self.brief(amount),
             Self::Bytes => format!("{} of actor files", byte_size(amount)),
             Self::AssetBytes => format!("an estimated {} of assets", byte_size(amount)),
+        }
+    }
+
+    /// `12 actors`, `3.4 MiB`.
+    pub fn brief(self, amount: u64) -> String {
+        match self {
+            Self::Cells => counted(amount as usize, "cell"),
+            Self::Actors => counted(amount as usize, "actor"),
+            Self::Bytes | Self::AssetBytes => byte_size(amount),
         }
     }
 }

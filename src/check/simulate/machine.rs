@@ -30,6 +30,7 @@ pub(super) struct Machine {
     /// The worst since the last sample.
     performance: Performance,
     late_count: usize,
+    sampled_stalls: usize,
 }
 
 /// How one machine fared over a whole scenario. Times are the game's, which stands still in a stall.
@@ -93,6 +94,9 @@ pub(crate) struct Sample {
     /// The most that were late in one frame since the sample before.
     pub late: usize,
     pub proxies_shown: usize,
+    /// Since the sample before.
+    pub stalls: usize,
+    pub stall_seconds: f64,
     /// The worst since the sample before.
     pub performance: Performance,
 }
@@ -131,6 +135,7 @@ impl Machine {
             late: BTreeMap::new(),
             performance: Performance::Good,
             late_count: 0,
+            sampled_stalls: 0,
         }
     }
 
@@ -170,6 +175,7 @@ impl Machine {
 
     pub fn sample(&mut self, time: f64) -> Sample {
         let missing = self.partition().missing_cells().count();
+        let stalls = &self.summary.stalls[std::mem::replace(&mut self.sampled_stalls, self.summary.stalls.len())..];
         let state = self.rig.state();
         Sample {
             time: rounded(time),
@@ -179,6 +185,8 @@ impl Machine {
             missing,
             late: std::mem::take(&mut self.late_count),
             proxies_shown: state.proxies_shown,
+            stalls: stalls.len(),
+            stall_seconds: total_seconds(stalls),
             performance: std::mem::take(&mut self.performance),
         }
     }
@@ -197,7 +205,7 @@ impl Machine {
             machine: self.name,
             loads: state.load_counts.values().map(|&count| u64::from(count)).sum(),
             bytes_read: state.bytes_read,
-            stall_seconds: rounded(self.summary.stalls.iter().map(|stall| stall.seconds).sum()),
+            stall_seconds: total_seconds(&self.summary.stalls),
             late_cells,
             reloaded_cells,
             ..self.summary
@@ -235,6 +243,10 @@ impl Machine {
         let blocking = late.into_iter().filter(|&(cell, _)| layout.blocks(cell));
         blocking.min_by(|left, right| left.1.total_cmp(&right.1)).map(|(cell, _)| cell)
     }
+}
+
+fn total_seconds(stalls: &[Stall]) -> f64 {
+    rounded(stalls.iter().map(|stall| stall.seconds).sum())
 }
 
 /// To the millisecond, and never a negative zero.

@@ -18,11 +18,11 @@ mod worst;
 pub(crate) use load::{AssetCosts, Breakdown, Load, Measure, Share};
 pub(crate) use machine::Summary;
 pub(crate) use playback::{Playback, play};
-pub(crate) use point::{Point, at};
+pub(crate) use point::{Point, at, coordinates};
 pub(crate) use read::read_cells;
 pub(crate) use scenario::Scenario;
 pub(crate) use stage::{Conditions, Stage};
-pub(crate) use sweep::{Sweep, SweepOptions, WorstPoint, sweep, worst_above};
+pub(crate) use sweep::{Sweep, SweepOptions, sweep, worst_above};
 
 /// The version of the JSON that the answers are printed as.
 const FORMAT_VERSION: u32 = 1;

@@ -1,10 +1,13 @@
 //! The settled state with sources at rest.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Breakdown, FORMAT_VERSION, Measure, Stage};
+use super::load::Tally;
+use super::{Breakdown, FORMAT_VERSION, Load, Measure, Stage};
+use crate::cooked::CellEntry;
 use crate::stream::selection::Wishes;
 use crate::stream::{CellId, Source};
 use crate::world::{DVec3, DataLayerState, Guid};
@@ -26,9 +29,21 @@ pub(crate) struct Point {
     /// Of the activated and the loaded cells together.
     #[serde(flatten)]
     pub breakdown: Breakdown,
-    /// The activated and the loaded cells, in order.
+    /// The activated and the loaded cells, the largest first.
+    pub cells: Vec<ResidentCell>,
+    /// The same, in the manifest's order.
     #[serde(skip)]
     pub resident: Vec<CellId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct ResidentCell {
+    pub name: String,
+    pub state: DataLayerState,
+    pub grid: Option<String>,
+    pub data_layers: Vec<String>,
+    #[serde(flatten)]
+    pub load: Load,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,6 +88,24 @@ pub(crate) fn at(stage: &Stage, positions: &[DVec3], measure: Measure) -> Point 
         loaded: in_state(DataLayerState::Loaded).map(name).collect(),
         proxies: in_state(DataLayerState::Activated).flat_map(proxies_in).collect(),
         breakdown: stage.breakdown(&resident, measure),
+        cells: describe_cells(stage, wishes, &resident, measure),
         resident,
     }
+}
+
+fn describe_cells(stage: &Stage, wishes: &Wishes, resident: &[CellId], measure: Measure) -> Vec<ResidentCell> {
+    let mut tally = Tally::new(stage);
+    let describe = |&cell: &CellId| {
+        let CellEntry { name, grid, data_layers, .. } = stage.layout().entry(cell);
+        let (state, load) = (wishes.state(cell), tally.weigh(stage, std::iter::once(cell)));
+        ResidentCell { name: name.clone(), state, grid: grid.clone(), data_layers: data_layers.clone(), load }
+    };
+    let mut cells: Vec<ResidentCell> = resident.iter().map(describe).collect();
+    cells.sort_by_key(|cell| Reverse((cell.load.get(measure), cell.load.bytes)));
+    cells
+}
+
+/// A position as `--at` takes it, with every digit.
+pub(crate) fn coordinates(position: DVec3) -> String {
+    format!("{},{},{}", position.x, position.y, position.z)
 }

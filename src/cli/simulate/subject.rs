@@ -1,0 +1,96 @@
+//! What `simulate` streams: a cook, or a project with no cook.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+
+use super::Args;
+use crate::check::budgets::Judge;
+use crate::check::simulate::{Scenario, Stage, read_cells};
+use crate::cli::Console;
+use crate::config::Config;
+use crate::config::budgets::names_map;
+use crate::cook::direct_loader;
+use crate::cooked::Cook;
+use crate::cooked::folder::MANIFEST_FILE;
+use crate::generate::Generation;
+use crate::stream::{CellContents, CellId, ThreadLoader};
+use crate::world::World;
+
+pub(super) struct Subject {
+    pub config: Config,
+    pub stage: Stage,
+    origin: Origin,
+}
+
+enum Origin {
+    Cook(Arc<Cook>),
+    Project(Arc<World>, Arc<Generation>),
+}
+
+impl Subject {
+    pub fn open(args: &Args, scenario: Option<&Scenario>, console: &Console) -> anyhow::Result<Self> {
+        if is_cook(&args.subject) {
+            Self::open_cook(args, console)
+        } else {
+            Self::open_project(args, scenario, console)
+        }
+    }
+
+    fn open_cook(args: &Args, console: &Console) -> anyhow::Result<Self> {
+        let cook = Cook::open(&args.subject)?;
+        let (manifest, options) = (cook.manifest(), &args.project);
+        if let Some(other) = options.maps.iter().find(|name| !names_map(name, &manifest.map)) {
+            bail!("this is a cook of {}, not of `{other}`", manifest.map);
+        } else if options.engine.is_some_and(|engine| engine.to_string() != manifest.engine) {
+            bail!("this cook follows the rules of Unreal {}; for others, simulate the project", manifest.engine);
+        } else if args.wants_assets() {
+            bail!("a cook holds no assets; to estimate them, simulate the project");
+        }
+        let config = options.config_for(Path::new("."))?;
+        if config.budgets.for_map(&manifest.map).needs_assets() {
+            console.warn("a cook holds no assets, so the `asset_bytes` budgets are not judged; simulate the project");
+        }
+        let stage = Stage::new(manifest.clone());
+        let stage = stage.with_context(|| cook.folder().join(MANIFEST_FILE).display().to_string())?;
+        Ok(Self { config, stage, origin: Origin::Cook(Arc::new(cook)) })
+    }
+
+    fn open_project(args: &Args, scenario: Option<&Scenario>, console: &Console) -> anyhow::Result<Self> {
+        let mut options = args.project.clone();
+        if options.maps.is_empty() {
+            options.maps.extend(scenario.and_then(|scenario| scenario.map.clone()));
+        }
+        let open = options.open(&args.subject)?;
+        let (world, generation) = open.generate(console)?;
+        let stage = Stage::new(generation.manifest(&world))?;
+        Ok(Self { config: open.config, stage, origin: Origin::Project(Arc::new(world), Arc::new(generation)) })
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        let world = match &self.origin {
+            Origin::Cook(_) => None,
+            Origin::Project(world, generation) => Some((&**world, &**generation)),
+        };
+        Judge::new(&self.config, &self.stage.manifest().map, world)
+    }
+
+    /// Loads the cells as a game would, and fails if one is damaged.
+    pub fn load(&self, cells: &[CellId], console: &Console) -> anyhow::Result<()> {
+        let mut loader = match &self.origin {
+            Origin::Cook(cook) => {
+                let cook = cook.clone();
+                ThreadLoader::new(move |_, entry| Ok(CellContents::read(&cook, entry)?))
+            }
+            Origin::Project(world, generation) => direct_loader(world.clone(), generation.clone()),
+        };
+        Ok(read_cells(&self.stage, cells, &mut loader, rayon::current_num_threads(), console)?)
+    }
+}
+
+/// A project may have a manifest.json of another tool's, and a cook that lost its manifest still has its log.
+fn is_cook(path: &Path) -> bool {
+    let has = |name: &str| path.join(name).exists();
+    path.ends_with(MANIFEST_FILE) || (!has("Content") && (has(MANIFEST_FILE) || has("StreamingGeneration.log")))
+}
