@@ -12,8 +12,8 @@ mod listing;
 mod path_list;
 mod policy;
 mod scene;
-mod ties;
 pub(crate) mod simulate;
+mod ties;
 mod validation;
 
 use std::cmp::Reverse;

@@ -10,7 +10,7 @@ use crate::support::{digest, text_file};
 use crate::world::World;
 
 /// A loader that reads each cell's actor files from the project, on background threads. It yields what the cell's
-/// package would hold, and a file that has changed since the world was read makes its cell fail to load.
+/// package would hold, and a file whose length has changed since the world was read makes its cell fail to load.
 ///
 /// ```
 /// use worldcook::source::{LoadOptions, Project};
@@ -39,16 +39,12 @@ pub fn direct_loader(world: impl Into<Arc<World>>, generation: impl Into<Arc<Gen
 fn fill(world: &World, generation: &Generation, cell: CellId) -> Result<CellContents, LoadError> {
     let cell = generation.cells().get(cell.index()).ok_or("the world has no such cell")?;
     let mut table = Contents::without_digests(world, generation, cell).to_table();
-    let mut digests_as_read = vec![None; table.files.len()];
-    for (entry, (actor, _)) in table.actors.iter().zip(generation.actors_in(world, cell)) {
-        digests_as_read[entry.file] = actor.file_digest.map(u64::from);
-    }
-    let files = table.files.iter_mut().zip(digests_as_read).map(|(file, digest)| read(world, file, digest));
+    let files = table.files.iter_mut().map(|file| read(world, file));
     Ok(CellContents { files: files.collect::<Result<_, _>>()?, table })
 }
 
 /// Reads a file, and fills in its digest.
-fn read(world: &World, file: &mut FileEntry, digest_as_read: Option<u64>) -> Result<Vec<u8>, String> {
+fn read(world: &World, file: &mut FileEntry) -> Result<Vec<u8>, String> {
     let path = file.project_path();
     let changed = || format!("{path} has changed since the world was read");
     let bytes = text_file::read_bytes(&world.path_of(&path), file.size).map_err(|error| match error.kind() {
@@ -56,6 +52,5 @@ fn read(world: &World, file: &mut FileEntry, digest_as_read: Option<u64>) -> Res
         _ => format!("cannot read {path}: {error}"),
     })?;
     file.digest = digest::of(&bytes);
-    let is_as_read = bytes.len() as u64 == file.size && digest_as_read.is_none_or(|digest| digest == file.digest);
-    if is_as_read { Ok(bytes) } else { Err(changed()) }
+    if bytes.len() as u64 == file.size { Ok(bytes) } else { Err(changed()) }
 }
