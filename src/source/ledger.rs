@@ -31,6 +31,14 @@ impl Ledger {
         Error::Unreadable(Box::new(fault.to_finding(&self.map, file)))
     }
 
+    pub fn map(&self) -> &Name {
+        &self.map
+    }
+
+    pub fn report(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
     /// See [`Finding::about_actors`].
     pub fn report_actors(&mut self, code: Code, actors: &[&Actor], subject: &str, message: String) {
         self.findings.push(Finding::about_actors(code, &self.map, actors, subject, message));

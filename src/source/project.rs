@@ -276,10 +276,13 @@ impl Project {
         names
     }
 
-    /// A file at a fixed place in the project, in whatever case it has on disk.
-    pub(super) fn file_named(&self, folder: &str, name: &str) -> Option<String> {
-        let mut files = discovery::folders_named(self.root(), folder).flat_map(|folder| discovery::children(&folder));
-        files.find(|file| discovery::is_named(file, name)).map(|file| discovery::relative(self.root(), &file))
+    /// The file `name` in the subfolder `folder` of `parent`, both in whatever case they have on disk.
+    pub(super) fn file_named(&self, parent: &str, folder: &str, name: &str) -> Option<String> {
+        let mut files =
+            discovery::folders_named(&self.path_of(parent), folder).flat_map(|folder| discovery::children(&folder));
+        files
+            .find(|file| discovery::is_named(file, name) && file.is_file())
+            .map(|file| discovery::relative(self.root(), &file))
     }
 }
 

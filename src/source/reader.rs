@@ -83,17 +83,27 @@ impl Project {
     /// Reads a map, its actors, and every level, data layer and Blueprint that they need.
     pub fn load(&self, map: &MapFile, options: &LoadOptions) -> Result<World, Error> {
         options.progress.start(&format!("Reading {}", map.package.short()), None);
-        let mut ledger = Ledger::new(map.package.clone());
-        let mut reader: Box<dyn LevelReader> = match map.format {
-            MapFormat::Unreal => Box::new(unreal::UnrealReader::new(self, options, &mut ledger)),
-            MapFormat::Text => Box::new(text::TextReader::new(self, options)),
-        };
+        let ledger = Ledger::new(map.package.clone());
+        let read = |reader: &mut dyn LevelReader, ledger| self.read_world(map, options, reader, ledger);
+        match map.format {
+            MapFormat::Unreal => unreal::with_reader(self, options, ledger, read),
+            MapFormat::Text => read(&mut text::TextReader::new(self, options), ledger),
+        }
+    }
+
+    fn read_world(
+        &self,
+        map: &MapFile,
+        options: &LoadOptions,
+        reader: &mut dyn LevelReader,
+        mut ledger: Ledger,
+    ) -> Result<World, Error> {
         let mut world = reader.read_map(map, &mut ledger)?;
         ledger.record(&map.file, InputRole::Level(map.package.clone()), InputState::Read);
         if let Some(file) = self.descriptor_file() {
             ledger.record(file, InputRole::Project, InputState::Read);
         }
-        self.embed_levels(&mut world, map.format, &mut *reader, &mut ledger)?;
+        self.embed_levels(&mut world, map.format, reader, &mut ledger)?;
         world.root = self.root().to_owned();
         world.engine = options.engine.clone().unwrap_or_else(|| reader.engine());
         reader.finish(&mut world, &mut ledger)?;

@@ -33,6 +33,8 @@ pub(crate) struct Level {
     pub data_layers: Vec<DataLayer>,
     /// What the author wrote, for each GUID that a reader made up for a reference by name that matches no actor.
     pub unresolved_names: rustc_hash::FxHashMap<Guid, Box<str>>,
+    /// The outliner folder that an actor's file names, for the actors whose folder was renamed or moved since.
+    pub saved_folders: rustc_hash::FxHashMap<Guid, Option<Name>>,
     /// The folders that hold the level's actor files.
     pub actor_folders: Vec<PackageRoot>,
     // Boxed, so that a million actors are gathered and sorted without being moved.
@@ -103,6 +105,11 @@ impl Level {
     /// Every actor that was read, whether or not it takes part in generation.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = (ActorId, &Actor)> + Clone {
         self.actors.iter().enumerate().map(|(index, actor)| (ActorId::new(index), &**actor))
+    }
+
+    /// The caller must leave the GUIDs alone.
+    pub fn actors_mut(&mut self) -> impl Iterator<Item = &mut Actor> {
+        self.actors.iter_mut().map(|actor| &mut **actor)
     }
 
     /// The first actor with this GUID, which is the one that the engine keeps.

@@ -1,51 +1,69 @@
-//! Reads Unreal editor packages.
+//! Reads the packages that the Unreal editor saves, 5.0 to 5.8.
+//!
+//! [`package`] and [`descriptor`] know the layouts of bytes. The other modules each give one kind of asset its meaning,
+//! and [`reader`] puts them together.
 
+mod actor_file;
+mod actor_folders;
+pub(crate) mod assets;
+mod bounds;
+mod classes;
+mod data_layers;
+mod descriptor;
+mod external_objects;
+mod hlod;
+mod ini;
+mod layer_instances;
+mod level;
+mod level_tags;
+pub(crate) mod package;
+mod reader;
+mod saved_by;
+mod settings;
+
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
-use super::error::{Error, FileFault};
+use super::error::FileFault;
 use super::ledger::Ledger;
-use super::reader::{Embedded, LevelReader};
-use super::{LoadOptions, MapFile, Project};
-use crate::world::{Actor, EngineChoice, Release, World};
+use super::reader::LevelReader;
+use super::{LoadOptions, Project};
+use crate::world::Actor;
+use assets::Assets;
+use classes::Classes;
+use package::PackageFile;
 
-fn pending() -> FileFault {
-    FileFault::Unreadable("Unreal packages are not read yet".to_owned())
+/// Calls `read` with a reader of the project's levels.
+pub(super) fn with_reader<T>(
+    project: &Project,
+    options: &LoadOptions,
+    mut ledger: Ledger,
+    read: impl FnOnce(&mut dyn LevelReader, Ledger) -> T,
+) -> T {
+    let assets = Assets::new(project, &mut ledger);
+    let classes = Classes::new(Some(&assets), &options.classes);
+    let source = level::LevelSource { assets: &assets, classes: &classes, progress: options.progress };
+    read(&mut reader::UnrealReader::new(source), ledger)
 }
 
-pub(super) fn is_partitioned(_: &Path) -> Result<bool, FileFault> {
-    Err(pending())
+pub(super) fn is_partitioned(path: &Path) -> Result<bool, FileFault> {
+    let package = PackageFile::open(path)?;
+    level_tags::LevelTags::read(&package)
+        .map(|tags| tags.is_partitioned)
+        .map_err(|fault| package.summary.explain(fault))
 }
 
-pub(super) fn is_package(_: &Path) -> Result<bool, FileFault> {
-    Ok(false)
+/// Judges by the first bytes, since a file that git hands to a `textconv` driver may have any name.
+pub(super) fn is_package(path: &Path) -> Result<bool, FileFault> {
+    let mut start = Vec::new();
+    File::open(path)?.take(64).read_to_end(&mut start)?;
+    FileFault::refuse_lfs_pointer(&start)?;
+    Ok(start.starts_with(&package::MAGIC) || super::scan::ends_with(path.as_os_str().as_encoded_bytes(), ".uasset"))
 }
 
-pub(super) fn describe_file(_: &Path) -> Result<Option<Actor>, FileFault> {
-    Err(pending())
-}
-
-pub(super) struct UnrealReader;
-
-impl UnrealReader {
-    pub fn new(_: &Project, _: &LoadOptions, _: &mut Ledger) -> Self {
-        Self
-    }
-}
-
-impl LevelReader for UnrealReader {
-    fn read_map(&mut self, map: &MapFile, ledger: &mut Ledger) -> Result<World, Error> {
-        Err(ledger.fatal(&map.file, &pending()))
-    }
-
-    fn read_embedded(&mut self, _: &MapFile, _: &mut Ledger) -> Result<Embedded, Error> {
-        Ok(Embedded::Failed(pending()))
-    }
-
-    fn engine(&self) -> EngineChoice {
-        EngineChoice { release: Release::NEWEST, reason: String::new() }
-    }
-
-    fn finish(&mut self, _: &mut World, _: &mut Ledger) -> Result<(), Error> {
-        Ok(())
-    }
+pub(super) fn describe_file(path: &Path) -> Result<Option<Actor>, FileFault> {
+    let no_config = Default::default();
+    let draft = actor_file::read(PackageFile::open(path)?, &Classes::new(None, &no_config), |_| true)?;
+    Ok(draft.map(|draft| *draft.actor))
 }

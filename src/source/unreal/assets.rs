@@ -1,0 +1,129 @@
+//! Opens assets by their paths, following the redirectors and the config entries that renames leave.
+
+use super::ini::EngineConfig;
+use super::package::{PackageFile, Parsed, quoted_path};
+use crate::source::error::FileFault;
+use crate::source::ledger::Ledger;
+use crate::source::project::ASSET_ENDING;
+use crate::source::{MapFormat, Project};
+use crate::world::{InputRole, InputState, Name};
+
+/// More than any real asset was renamed, and an end to a cycle.
+const MOST_REDIRECTS: usize = 32;
+
+pub(crate) struct Assets<'a> {
+    pub project: &'a Project,
+    pub config: EngineConfig,
+}
+
+pub(crate) enum Lookup<T> {
+    /// The asset's path after redirects, and what was read from it.
+    Found(Name, T),
+    /// The path after redirects, and where its file would be if its mount point is the project's.
+    Absent(Name, Option<String>),
+    /// The file, and what is wrong with it.
+    Failed(String, FileFault),
+}
+
+/// The files that lookups went through.
+#[derive(Default)]
+pub(crate) struct Trail {
+    files: Vec<(String, InputState)>,
+    /// Those that are to be reported as errors.
+    pub(super) faults: Vec<(String, FileFault)>,
+}
+
+impl Trail {
+    pub(super) fn forget_absent(&mut self) {
+        self.files.retain(|(_, state)| *state != InputState::Absent);
+    }
+
+    pub(super) fn record(&self, role: &InputRole, ledger: &mut Ledger) {
+        self.files.iter().for_each(|(file, state)| ledger.record(file, role.clone(), *state));
+        self.faults.iter().for_each(|(file, fault)| ledger.fail(file, role.clone(), fault));
+    }
+}
+
+enum Step<T> {
+    Redirected(Name),
+    Arrived(T),
+}
+
+impl<'a> Assets<'a> {
+    pub(in crate::source) fn new(project: &'a Project, ledger: &mut Ledger) -> Self {
+        Self { project, config: EngineConfig::read(project, ledger) }
+    }
+
+    /// Calls `read` on the package that `path`, an object's or a package's, leads to.
+    pub fn read<T>(
+        &self,
+        path: &Name,
+        trail: &mut Trail,
+        read: impl Fn(PackageFile<'static>) -> Parsed<T>,
+    ) -> Lookup<T> {
+        let mut path = path.clone();
+        let mut last_file = String::new();
+        for _ in 0..MOST_REDIRECTS {
+            path = self.config.redirect(&path).unwrap_or(path);
+            let Some(file) = self.file_of(path.package()) else {
+                let expected = self.project.expected_file(path.package(), ASSET_ENDING);
+                trail.files.extend(expected.clone().map(|file| (file, InputState::Absent)));
+                return Lookup::Absent(path, expected);
+            };
+            let step = self.step(file, &path, &read);
+            trail.files.push((file.to_owned(), step.as_ref().map_or_else(InputState::from, |_| InputState::Read)));
+            match step {
+                Ok(Step::Redirected(destination)) => (path, last_file) = (destination, file.to_owned()),
+                Ok(Step::Arrived(value)) => return Lookup::Found(path, value),
+                Err(fault) => return Lookup::Failed(file.to_owned(), fault),
+            }
+        }
+        Lookup::Failed(last_file, FileFault::Unreadable("it is one of a cycle of redirectors".to_owned()))
+    }
+
+    /// The path that `saved` leads to. A file on the way that cannot be read is among the trail's faults.
+    pub(super) fn new_path(&self, saved: &Name, trail: &mut Trail) -> Name {
+        match self.read(saved, trail, |_| Ok(())) {
+            Lookup::Found(path, ()) | Lookup::Absent(path, _) => path,
+            Lookup::Failed(file, fault) => {
+                trail.faults.push((file, fault));
+                saved.clone()
+            }
+        }
+    }
+
+    fn file_of(&self, package: &str) -> Option<&'a str> {
+        let level = self.project.levels_named(package).find(|level| level.format == MapFormat::Unreal);
+        level.map(|level| level.file()).or_else(|| self.project.asset_file(package))
+    }
+
+    fn step<T>(&self, file: &str, path: &Name, read: impl Fn(PackageFile<'static>) -> Parsed<T>) -> Parsed<Step<T>> {
+        let package = open_regular(&self.project.path_of(file))?;
+        let summary = package.summary.clone();
+        let step = destination(&package, path).and_then(|destination| match destination {
+            Some(destination) => Ok(Step::Redirected(destination)),
+            None => read(package).map(Step::Arrived),
+        });
+        step.map_err(|fault| summary.explain(fault))
+    }
+}
+
+/// Opening a pipe would wait for ever.
+pub(super) fn open_regular(path: &std::path::Path) -> Parsed<PackageFile<'static>> {
+    if !path.metadata()?.is_file() {
+        return Err(FileFault::Unreadable("it is not a regular file".to_owned()));
+    }
+    PackageFile::open(path)
+}
+
+/// Where the object `path` went, if the package holds only redirectors.
+fn destination(package: &PackageFile, path: &Name) -> Parsed<Option<Name>> {
+    let registry = package.registry()?;
+    let assets = registry.assets()?;
+    if assets.iter().any(|asset| asset.class_name() != "ObjectRedirector") {
+        return Ok(None);
+    }
+    let redirector =
+        assets.iter().find(|asset| asset.object_path.eq_ignore_ascii_case(path.short())).or(assets.first());
+    Ok(redirector.and_then(|asset| Name::optional(quoted_path(asset.tag("DestinationObject")?))))
+}

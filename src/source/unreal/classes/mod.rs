@@ -1,0 +1,212 @@
+//! Class defaults: from the engine's table, the config, and chains of Blueprints. Each class is worked out once.
+
+mod native;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::assets::{Assets, Lookup, Trail};
+use super::descriptor::{Descriptor, Layout, Settings};
+use super::package::{PackageFile, Parsed, quoted_path};
+use crate::finding::{Code, Finding, Severity};
+use crate::source::error::FileFault;
+use crate::source::ledger::Ledger;
+use crate::support::wording::counted;
+use crate::world::{InputRole, Name};
+
+/// Longer than any real chain of parents, and an end to a cycle.
+const LONGEST_CHAIN: usize = 64;
+
+pub(super) struct Class {
+    /// After redirects.
+    pub path: Name,
+    pub layout: Layout,
+    /// Whatever an actor's own flag says.
+    pub is_main_world_only: bool,
+    defaults: Settings,
+    assumption: Option<Assumption>,
+    /// The actors that took assumed defaults.
+    users: AtomicUsize,
+    /// The native class under a Blueprint class.
+    base: Option<Arc<Class>>,
+    trail: Trail,
+}
+
+/// Why a class's defaults are not known.
+enum Assumption {
+    ProjectClass,
+    /// A Blueprint of the chain, and its file if the project has a place for it.
+    Absent(Name, Option<String>),
+    LfsPointer(String),
+}
+
+/// Shared by the threads that read actors.
+pub(super) struct Classes<'a> {
+    /// None for a file with no project around it.
+    assets: Option<&'a Assets<'a>>,
+    /// The config's `[classes]`.
+    parents: &'a BTreeMap<String, String>,
+    /// By native class as saved, and Blueprint class.
+    known: RwLock<FxHashMap<(Name, Option<Name>), Arc<Class>>>,
+}
+
+impl Class {
+    /// Fills in what `descriptor` leaves to its class.
+    pub fn complete(&self, descriptor: &mut Descriptor) {
+        descriptor.settings.inherit(&self.defaults);
+        let lineage = [self].into_iter().chain(self.base.as_deref());
+        for class in lineage.filter(|class| class.assumption.is_some() && descriptor.leans_on_class()) {
+            class.users.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+}
+
+impl<'a> Classes<'a> {
+    pub fn new(assets: Option<&'a Assets<'a>>, parents: &'a BTreeMap<String, String>) -> Self {
+        Self { assets, parents, known: RwLock::default() }
+    }
+
+    /// The Blueprint class if there is one, else the native class.
+    pub fn get(&self, native: &Name, blueprint: Option<&Name>) -> Arc<Class> {
+        let key = (native.clone(), blueprint.cloned());
+        if let Some(class) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return class.clone();
+        }
+        let class = match blueprint {
+            Some(blueprint) => self.blueprint_class(blueprint, self.get(native, None)),
+            None => self.native_class(native),
+        };
+        self.known.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(Arc::new(class)).clone()
+    }
+
+    fn native_class(&self, saved: &Name) -> Class {
+        let path = self.assets.map_or_else(|| saved.clone(), |assets| assets.config.redirect_class(saved));
+        let stated = self.stated_ancestor(&path);
+        let is_known = stated.is_some() || native::is_engine_class(&path) || native::is_exception(path.short());
+        let like = stated.as_ref().unwrap_or(&path).short();
+        Class {
+            layout: native::layout(like),
+            is_main_world_only: native::is_main_world_only(like),
+            defaults: native::defaults(like),
+            assumption: (!is_known).then_some(Assumption::ProjectClass),
+            users: AtomicUsize::new(0),
+            base: None,
+            trail: Trail::default(),
+            path,
+        }
+    }
+
+    /// The last ancestor of `class` that the config names. It may write classes as paths, as names, or as C++ does.
+    fn stated_ancestor(&self, class: &Name) -> Option<Name> {
+        let parent_of = |class: &Name| {
+            let is_it = |key: &str| {
+                class.matches(key)
+                    || [key, without_prefix(key)].iter().any(|key| key.eq_ignore_ascii_case(class.short()))
+            };
+            self.parents.iter().find(|(key, _)| is_it(key)).map(|(_, parent)| Name::new(parent))
+        };
+        let last = std::iter::successors(parent_of(class), parent_of).take(LONGEST_CHAIN).last()?;
+        Some(if native::is_exception(last.short()) { last } else { Name::new(without_prefix(last.short())) })
+    }
+
+    fn blueprint_class(&self, path: &Name, base: Arc<Class>) -> Class {
+        let (mut defaults, mut trail) = (Settings::default(), Trail::default());
+        let mut assumption = None;
+        let mut next = Some(path.clone());
+        for _ in 0..LONGEST_CHAIN {
+            let Some((class, assets)) = next.take().filter(|class| !class.starts_with("/Script/")).zip(self.assets)
+            else {
+                break;
+            };
+            match assets.read(&class, &mut trail, |file| read_blueprint(&file, base.layout)) {
+                Lookup::Found(_, (settings, parent)) => {
+                    defaults.inherit(&settings);
+                    next = parent;
+                }
+                Lookup::Absent(_, file) => match self.stated_ancestor(&class) {
+                    Some(stated) => defaults.inherit(&native::defaults(stated.short())),
+                    None => assumption = Some(Assumption::Absent(class, file)),
+                },
+                Lookup::Failed(file, FileFault::LfsPointer) => assumption = Some(Assumption::LfsPointer(file)),
+                Lookup::Failed(file, fault) => trail.faults.push((file, fault)),
+            }
+        }
+        defaults.inherit(&base.defaults);
+        let (layout, is_main_world_only) = (base.layout, base.is_main_world_only);
+        Class {
+            path: path.clone(),
+            layout,
+            is_main_world_only,
+            defaults,
+            assumption,
+            users: AtomicUsize::new(0),
+            base: Some(base),
+            trail,
+        }
+    }
+
+    /// Records the Blueprints that were needed, and says once per class where defaults were assumed.
+    pub fn report(&self, map_file: &str, ledger: &mut Ledger) {
+        for class in self.known.read().unwrap_or_else(PoisonError::into_inner).values() {
+            class.trail.record(&InputRole::Blueprint(class.path.clone()), ledger);
+            let users = class.users.load(Ordering::Relaxed);
+            if let Some(assumption) = class.assumption.as_ref().filter(|_| users > 0) {
+                ledger.report(assumption.to_finding(class, users, ledger.map(), map_file));
+            }
+        }
+    }
+}
+
+impl Assumption {
+    fn to_finding(&self, class: &Class, users: usize, map: &str, map_file: &str) -> Finding {
+        let like = class.base.as_ref().map_or("Actor", |base| base.path.short());
+        let state = |key: &str| format!("add `\"{key}\" = \"{like}\"` under `[classes]` in worldcook.toml");
+        let (file, cause, cure) = match self {
+            Self::ProjectClass => (
+                map_file,
+                "it is a C++ class, whose defaults no file records".to_owned(),
+                format!("To settle it, {}, with the engine class that it derives from", state(&class.path)),
+            ),
+            Self::Absent(blueprint, Some(file)) => (
+                file.as_str(),
+                format!("there is no {file}"),
+                format!("Fetch or restore the Blueprint; if it is left out on purpose, {}", state(blueprint)),
+            ),
+            Self::Absent(blueprint, None) => (
+                map_file,
+                format!("the Blueprint {} is not in the project or its plugins", blueprint.package()),
+                format!("If those are right, {}", state(blueprint)),
+            ),
+            Self::LfsPointer(file) => {
+                (file.as_str(), format!("{file} is a Git LFS pointer"), "Fetch it with `git lfs pull`".to_owned())
+            }
+        };
+        let actors = counted(users, "actor");
+        let message = format!(
+            "The defaults of {like} were assumed for {actors} of class {}, because {cause}. {cure}.",
+            class.path.short()
+        );
+        let finding = Finding::about_file(Code::ClassDefaultsAssumed, map, file, &class.path, message);
+        // No checkout holds the engine's own Blueprints.
+        let is_the_engines = matches!(self, Self::Absent(blueprint, None) if blueprint.starts_with("/Engine/"));
+        if is_the_engines { Finding { severity: Severity::Note, ..finding } } else { finding }
+    }
+}
+
+/// `PlayerStart` for C++'s `APlayerStart`.
+fn without_prefix(class: &str) -> &str {
+    class.strip_prefix('A').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(class)
+}
+
+/// What a Blueprint changes from its parent's defaults, and that parent.
+fn read_blueprint(file: &PackageFile, layout: Layout) -> Parsed<(Settings, Option<Name>)> {
+    let registry = file.registry()?;
+    let assets = registry.assets()?;
+    let tag = |name| assets.iter().find_map(|asset| asset.tag(name));
+    let descriptor = tag("ActorMetaData").map(|text| Descriptor::decode(text, layout)).transpose()?;
+    let parent = tag("ParentClass").and_then(|value| Name::optional(quoted_path(value)));
+    Ok((descriptor.map(|descriptor| descriptor.settings).unwrap_or_default(), parent))
+}

@@ -1,0 +1,249 @@
+//! The actor descriptor: the summary of an actor that the engine keeps in its file's tags, and generates from.
+
+mod fields;
+mod subclass;
+
+use base64::Engine;
+
+pub(super) use subclass::{LayerInstance, LayerInstances, Layout, Subclass};
+
+use super::package::{Cursor, CustomVersions, Parsed, Precision};
+use crate::source::error::FileFault;
+use crate::world::{Aabb, DQuat, Guid, InstanceFilter, Name, OrientedBox, Reference, Transform};
+use fields::Fields;
+
+pub(super) struct Descriptor {
+    pub versions: CustomVersions,
+    pub blueprint: Option<Name>,
+    pub guid: Guid,
+    /// Relative to the parent actor's if the bounds are relative.
+    pub transform: Transform,
+    pub bounds: SavedBounds,
+    pub settings: Settings,
+    pub level_bounds_relevant: bool,
+    pub references: Vec<Reference>,
+    pub label: Option<Box<str>>,
+    pub folder: Option<Name>,
+    pub folder_guid: Guid,
+    pub parent: Guid,
+    pub subclass: Subclass,
+}
+
+/// The runtime box, then the editor's.
+pub(super) enum SavedBounds {
+    World([Option<Aabb>; 2]),
+    Relative([Option<OrientedBox>; 2]),
+}
+
+/// The fields that a class gives defaults for. From 5.3 one that equals the default is not stored, and is `None`.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Settings {
+    pub spatially_loaded: Option<bool>,
+    pub grid: Option<Option<Name>>,
+    pub editor_only: Option<bool>,
+    pub runtime_only: Option<bool>,
+    pub tags: Option<Vec<Name>>,
+    pub data_layers: Option<Vec<Name>>,
+    pub hlod_relevant: Option<bool>,
+    pub hlod_layer: Option<Option<Name>>,
+    pub main_world_only: Option<bool>,
+    pub listed_in_outliner: Option<bool>,
+    pub external_data_layer: Option<Option<Name>>,
+    /// Of a level instance or a packed level actor.
+    pub level: Option<Option<Name>>,
+    pub embedded: Option<bool>,
+    pub filter: Option<InstanceFilter>,
+}
+
+impl Settings {
+    /// Fills what is not stored from `defaults`.
+    pub fn inherit(&mut self, defaults: &Self) {
+        macro_rules! fill {
+            ($($field:ident),+) => {$(
+                if self.$field.is_none() {
+                    self.$field.clone_from(&defaults.$field);
+                }
+            )+};
+        }
+        fill!(spatially_loaded, grid, editor_only, runtime_only, tags, data_layers, hlod_relevant, hlod_layer);
+        fill!(main_world_only, listed_in_outliner, external_data_layer, level, embedded, filter);
+    }
+}
+
+impl Descriptor {
+    /// Decodes the value of the tag `ActorMetaData`, whose last part has the `layout` of the actor's native class.
+    pub fn decode(base64: &str, layout: Layout) -> Parsed<Self> {
+        let bytes = base64::engine::general_purpose::STANDARD.decode(base64);
+        let bytes = bytes
+            .map_err(|cause| FileFault::Unreadable(format!("the field `ActorMetaData` is not base64: {cause}")))?;
+        Self::parse(&bytes, layout).map_err(|fault| FileFault::Unreadable(format!("in the actor descriptor, {fault}")))
+    }
+
+    /// Whether any field may have been left to the class's defaults.
+    pub fn leans_on_class(&self) -> bool {
+        self.versions.fortnite_main >= fields::FIRST_WITH_DELTAS
+    }
+
+    fn parse(bytes: &[u8], layout: Layout) -> Parsed<Self> {
+        let mut fields = Fields::new(Cursor::new(bytes, 0))?;
+        let versions = fields.versions;
+        let blueprint = if versions.fortnite_season >= 5 { fields.class("base class")? } else { None };
+        fields.skip_class("native class")?;
+        let has_guid = fields.is_actor || versions.fortnite_main < 100;
+        let has_transform = fields.is_actor && versions.fortnite_season >= 11;
+        let mut descriptor = Self {
+            versions,
+            blueprint,
+            guid: if has_guid { fields.cursor.guid("actor GUID")? } else { Guid::ZERO },
+            transform: if has_transform {
+                fields.cursor.transform(Precision::Double, "transform")?
+            } else {
+                Transform::IDENTITY
+            },
+            bounds: read_bounds(&mut fields)?,
+            settings: Settings::default(),
+            level_bounds_relevant: true,
+            references: Vec::new(),
+            label: None,
+            folder: None,
+            folder_guid: Guid::ZERO,
+            parent: Guid::ZERO,
+            subclass: Subclass::None,
+        };
+        descriptor.read_streaming(&mut fields)?;
+        descriptor.read_references(&mut fields)?;
+        descriptor.read_layers_and_label(&mut fields)?;
+        if fields.is_actor {
+            descriptor.read_outliner(&mut fields)?;
+        }
+        descriptor.read_late_additions(&mut fields)?;
+        subclass::read(&mut descriptor, &mut fields, layout)?;
+        Ok(descriptor)
+    }
+
+    fn read_streaming(&mut self, fields: &mut Fields) -> Parsed<()> {
+        const ALWAYS_LOADED: u8 = 2;
+        let CustomVersions { main_stream, release_stream, fortnite_main, .. } = fields.versions;
+        self.settings.spatially_loaded = match release_stream {
+            18.. => fields.flag("spatially loaded")?,
+            _ => Some(fields.cursor.u8("grid placement")? != ALWAYS_LOADED),
+        };
+        self.settings.grid = fields.delta(|fields| fields.name("runtime grid"))?;
+        self.settings.editor_only = fields.flag("editor only")?;
+        if fortnite_main >= 78 {
+            self.settings.runtime_only = fields.flag("runtime only")?;
+        }
+        if main_stream < 75 {
+            self.level_bounds_relevant = fields.cursor.bool("level bounds relevant")?;
+        }
+        if main_stream < 8 {
+            fields.names("old layers")?;
+        }
+        Ok(())
+    }
+
+    fn read_references(&mut self, fields: &mut Fields) -> Parsed<()> {
+        let reference = |cursor: &mut Cursor| Ok(Reference { target: cursor.guid("reference")?, editor_only: false });
+        self.references = fields.cursor.list(16, "references", reference)?;
+        if fields.versions.fortnite_main >= 98 {
+            let mut editor_only = fields.guids("editor-only references")?;
+            editor_only.sort_unstable();
+            for reference in &mut self.references {
+                reference.editor_only = editor_only.binary_search(&reference.target).is_ok();
+            }
+        }
+        Ok(())
+    }
+
+    fn read_layers_and_label(&mut self, fields: &mut Fields) -> Parsed<()> {
+        let CustomVersions { main_stream, release_stream, fortnite_season, .. } = fields.versions;
+        if fortnite_season >= 6 {
+            self.settings.tags = fields.delta(|fields| fields.names("tags"))?;
+        }
+        if main_stream < 23 {
+            fields.cursor.text("actor package")?;
+            fields.cursor.text("actor path")?;
+        }
+        if main_stream >= 8 {
+            self.settings.data_layers = fields.delta(|fields| fields.names("data layers"))?;
+        }
+        if fortnite_season >= 3 {
+            // An asset's path and an instance's name cannot be mistaken for each other, so this is not needed.
+            fields.flag("data layers are assets")?;
+        }
+        if main_stream >= 22 {
+            self.label =
+                fields.delta(|fields| fields.cursor.text("label"))?.filter(|label| label != "None").map(Box::from);
+        }
+        self.settings.hlod_relevant = Some(true);
+        if main_stream >= 27 || release_stream >= 2 {
+            self.settings.hlod_relevant = fields.flag("HLOD relevant")?;
+            self.settings.hlod_layer = fields.delta(|fields| fields.asset("HLOD layer"))?;
+        }
+        Ok(())
+    }
+
+    fn read_outliner(&mut self, fields: &mut Fields) -> Parsed<()> {
+        let CustomVersions { release_stream, fortnite_season, .. } = fields.versions;
+        if release_stream >= 6 {
+            self.folder = fields.name("folder path")?;
+        }
+        if release_stream >= 17 {
+            self.parent = fields.cursor.guid("parent actor")?;
+        }
+        if release_stream >= 21 {
+            self.folder_guid = fields.cursor.guid("folder GUID")?;
+        }
+        if fortnite_season >= 7 {
+            fields.cursor.list(8, "property map", |cursor| {
+                cursor.text("property").and_then(|_| cursor.text("property")).map(drop)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn read_late_additions(&mut self, fields: &mut Fields) -> Parsed<()> {
+        let CustomVersions { release_stream, fortnite_main, .. } = fields.versions;
+        if fortnite_main >= 77 {
+            // The file's path overrules this.
+            fields.delta(|fields| fields.cursor.guid("content bundle"))?;
+        }
+        if fortnite_main >= 101 {
+            self.settings.main_world_only = fields.flag("main world only")?;
+        }
+        self.settings.listed_in_outliner =
+            if release_stream >= 46 { fields.flag("listed in the outliner")? } else { Some(true) };
+        if release_stream >= 48 {
+            self.settings.external_data_layer = fields.delta(|fields| fields.asset("external data layer"))?;
+        }
+        Ok(())
+    }
+}
+
+fn read_bounds(fields: &mut Fields) -> Parsed<SavedBounds> {
+    let (CustomVersions { release_stream, fortnite_main, .. }, cursor) = (fields.versions, &mut fields.cursor);
+    let centred = |cursor: &mut Cursor, precision| {
+        let bounds = Aabb::around(cursor.vector(precision, "bounds")?, cursor.vector(precision, "bounds")?);
+        Ok(SavedBounds::World([Some(bounds); 2]))
+    };
+    match fortnite_main {
+        _ if release_stream < 28 => centred(cursor, Precision::Single),
+        _ if !fields.is_actor => Ok(SavedBounds::World([None; 2])),
+        177.. => Ok(SavedBounds::Relative([read_oriented_box(cursor)?, read_oriented_box(cursor)?])),
+        156.. => Ok(SavedBounds::World([
+            cursor.aabb(Precision::Double, "bounds")?,
+            cursor.aabb(Precision::Double, "bounds")?,
+        ])),
+        96.. if !cursor.bool("bounds are valid")? => Ok(SavedBounds::World([None; 2])),
+        _ => centred(cursor, Precision::Double),
+    }
+}
+
+fn read_oriented_box(cursor: &mut Cursor) -> Parsed<Option<OrientedBox>> {
+    let bounds = OrientedBox {
+        center: cursor.vector(Precision::Double, "bounds")?,
+        rotation: DQuat::from_array(cursor.reals(Precision::Double, "bounds")?),
+        half_size: cursor.vector(Precision::Double, "bounds")?,
+    };
+    Ok(cursor.bool("bounds are valid")?.then_some(bounds))
+}

@@ -1,0 +1,169 @@
+//! The last part of a descriptor, whose layout depends on the actor's native class.
+
+use super::Descriptor;
+use super::fields::Fields;
+use crate::source::unreal::package::{CustomVersions, Parsed, Precision};
+use crate::world::{Aabb, DVec3, DataLayerKind, DataLayerState, InstanceFilter, Name};
+
+/// Deeper than level instances nest in any real project, and shallow enough for the stack.
+const DEEPEST_FILTER: usize = 64;
+
+/// The families of native classes that generation treats apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::source::unreal) enum Layout {
+    #[default]
+    Plain,
+    LevelInstance,
+    /// Early access's packed level actor, which was saved as a level instance is.
+    PackedLevelInstance,
+    PackedLevelActor,
+    Hlod,
+    WorldDataLayers,
+    GridInfo,
+    Partition,
+    Landscape,
+}
+
+/// What is not among the descriptor's [settings](super::Settings).
+pub(in crate::source::unreal) enum Subclass {
+    None,
+    /// The cube of a partition actor's own cell.
+    PartitionCell(Aabb),
+    DataLayers(LayerInstances),
+}
+
+/// Where a WorldDataLayers actor has its data layer instances.
+pub(in crate::source::unreal) enum LayerInstances {
+    Listed(Vec<LayerInstance>),
+    /// Only as objects in the actor's file.
+    Objects,
+    /// Each in a file among the level's external objects.
+    External,
+}
+
+/// A data layer instance, before its asset is read.
+#[derive(Clone, Default)]
+pub(in crate::source::unreal) struct LayerInstance {
+    pub name: Name,
+    pub parent: Option<Name>,
+    pub asset: Option<Name>,
+    /// Stated by an instance that has no asset to take them from.
+    pub short_name: Option<Name>,
+    pub kind: Option<DataLayerKind>,
+    pub supports_filters: bool,
+    pub included_by_default: bool,
+    pub initial_state: Option<DataLayerState>,
+}
+
+pub(super) fn read(descriptor: &mut Descriptor, fields: &mut Fields, layout: Layout) -> Parsed<()> {
+    let has_components = fields.versions.fortnite_main >= 222 && fields.cursor.size("component descriptors")? > 0;
+    match layout {
+        // The rest of an HLOD's descriptor says less than its properties do.
+        Layout::Plain | Layout::Hlod | Layout::GridInfo => Ok(()),
+        // Component descriptors have no stated length, so nothing after them can be found.
+        Layout::LevelInstance | Layout::WorldDataLayers if has_components => Err(fields
+            .cursor
+            .damaged("component descriptors", "has an unknown layout, and hides fields that are needed")),
+        _ if has_components => Ok(()),
+        Layout::LevelInstance | Layout::PackedLevelInstance => read_level_instance(descriptor, fields),
+        Layout::PackedLevelActor if fields.versions.fortnite_main >= 103 => {
+            fields.delta(|fields| fields.soft_path("level")).map(|level| descriptor.settings.level = level)
+        }
+        Layout::WorldDataLayers if fields.is_actor => {
+            read_layer_instances(fields).map(|instances| descriptor.subclass = Subclass::DataLayers(instances))
+        }
+        Layout::Partition | Layout::Landscape if fields.is_actor && fields.cursor.remaining() > 0 => {
+            read_partition_cell(fields).map(|cell| descriptor.subclass = Subclass::PartitionCell(cell))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_level_instance(descriptor: &mut Descriptor, fields: &mut Fields) -> Parsed<()> {
+    let CustomVersions { release_stream, fortnite_main, fortnite_season, .. } = fields.versions;
+    descriptor.settings.level = fields.delta(|fields| fields.asset("level"))?;
+    if fields.is_actor && fortnite_season < 11 {
+        let precision = if release_stream < 28 { Precision::Single } else { Precision::Double };
+        descriptor.transform = fields.cursor.transform(precision, "level instance transform")?;
+    }
+    if release_stream >= 4 {
+        // 1 asked for a way of embedding that no release has, and reads as 2.
+        descriptor.settings.embedded =
+            fields.delta(|fields| Ok(matches!(fields.cursor.u8("runtime behaviour")?, 1 | 2)))?;
+    }
+    descriptor.settings.filter = match fortnite_main {
+        92.. => fields.delta(|fields| read_filter(fields, 0))?,
+        86.. => Some(read_filter(fields, 0)?),
+        _ => None,
+    };
+    Ok(())
+}
+
+fn read_filter(fields: &mut Fields, depth: usize) -> Parsed<InstanceFilter> {
+    if depth > DEEPEST_FILTER {
+        return Err(fields.cursor.damaged("filter", format_args!("nests more than {DEEPEST_FILTER} deep")));
+    }
+    let mut filter = InstanceFilter::default();
+    for _ in 0..fields.cursor.count(8, "filtered layers")? {
+        let field = "filtered layer";
+        let layer = if fields.versions.fortnite_main >= 102 { fields.name(field)? } else { fields.soft_path(field)? };
+        filter.layers.push((layer.unwrap_or_default(), fields.cursor.bool("layer is included")?));
+    }
+    for _ in 0..fields.cursor.count(24, "nested filters")? {
+        filter.nested.push((fields.cursor.guid("nested level instance")?, read_filter(fields, depth + 1)?));
+    }
+    Ok(filter)
+}
+
+fn read_partition_cell(fields: &mut Fields) -> Parsed<Aabb> {
+    let size = f64::from(fields.cursor.u32("partition grid size")?);
+    let mut coordinate = || fields.cursor.i64("partition cell").map(|index| index as f64);
+    let min = DVec3::new(coordinate()?, coordinate()?, coordinate()?) * size;
+    Ok(Aabb { min, max: min + size })
+}
+
+fn read_layer_instances(fields: &mut Fields) -> Parsed<LayerInstances> {
+    if fields.versions.fortnite_season < 1 {
+        return Ok(LayerInstances::Objects);
+    }
+    let count = fields.cursor.count(12, "data layer instances")?;
+    let instances = (0..count).map(|_| read_layer_instance(fields)).collect::<Parsed<_>>()?;
+    let are_external = fields.versions.fortnite_main >= 123 && fields.cursor.bool("instances are external objects")?;
+    Ok(if are_external { LayerInstances::External } else { LayerInstances::Listed(instances) })
+}
+
+fn read_layer_instance(fields: &mut Fields) -> Parsed<LayerInstance> {
+    let CustomVersions { fortnite_main, fortnite_season, .. } = fields.versions;
+    let (name, parent) = (fields.name("data layer instance")?.unwrap_or_default(), fields.name("parent data layer")?);
+    let mut instance = LayerInstance { name, parent, included_by_default: true, ..LayerInstance::default() };
+    let has_asset = fields.cursor.bool("data layer has an asset")?;
+    if fortnite_season < 2 {
+        instance.short_name = fields.name("data layer's short name")?;
+    }
+    if has_asset {
+        instance.asset = fields.name("data layer asset")?;
+        if fortnite_season < 2 {
+            fields.cursor.bool("data layer is runtime")?;
+        }
+    } else if fortnite_season >= 2 {
+        let is_runtime = fields.cursor.bool("data layer is runtime")?;
+        instance.kind = Some(if is_runtime { DataLayerKind::Runtime } else { DataLayerKind::Editor });
+        instance.short_name = fields.name("data layer's short name")?;
+    }
+    if fortnite_main >= 86 {
+        instance.included_by_default = fields.cursor.bool("included in filters by default")?;
+    }
+    if fortnite_main >= 90 && fields.cursor.bool("data layer is private")? {
+        instance.kind = Some(DataLayerKind::Editor);
+        instance.short_name = fields.name("data layer's short name")?;
+        instance.supports_filters = fields.cursor.bool("data layer supports filters")?;
+    }
+    if fortnite_main >= 229 {
+        instance.initial_state = Some(match fields.cursor.u8("initial runtime state")? {
+            0 => DataLayerState::Unloaded,
+            1 => DataLayerState::Loaded,
+            _ => DataLayerState::Activated,
+        });
+    }
+    Ok(instance)
+}

@@ -1,0 +1,113 @@
+//! A package on disk or in memory, of which only the parts that are asked for are read.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::cursor::{Cursor, Parsed};
+use super::registry::Registry;
+use super::summary::Summary;
+use crate::source::error::FileFault;
+use crate::support::wording::byte_size;
+
+/// One read of this many bytes covers the summary and the registry section of 96% of real actor files.
+const FIRST_READ: usize = 16 << 10;
+/// No real header, and no export that worldcook reads, comes near this.
+const LARGEST_SECTION: usize = 512 << 20;
+const TRAILER_TAG: u64 = 0xD1C4_3B2E_80A5_F697;
+const TRAILER_FOOTER_SIZE: u64 = 20;
+
+pub(crate) struct PackageFile<'a> {
+    pub summary: Summary,
+    pub length: u64,
+    start: Cow<'a, [u8]>,
+    /// Absent if `start` is the whole package.
+    rest: Option<File>,
+}
+
+impl PackageFile<'static> {
+    pub fn open(path: &Path) -> Parsed<Self> {
+        let mut file = File::open(path)?;
+        let mut start = vec![0; FIRST_READ];
+        let length = file.read(&mut start)?;
+        start.truncate(length);
+        if length < FIRST_READ {
+            // A short read nearly always means the end of the file, which saves asking for its length.
+            return Self::new(start.into(), length as u64, None).or_else(|_| Self::open_carefully(file));
+        }
+        Self::new(start.into(), file.metadata()?.len(), Some(file))
+    }
+
+    fn open_carefully(mut file: File) -> Parsed<Self> {
+        let mut start = Vec::new();
+        file.rewind()?;
+        file.by_ref().take(FIRST_READ as u64).read_to_end(&mut start)?;
+        Self::new(start.into(), file.metadata()?.len(), Some(file))
+    }
+}
+
+impl<'a> PackageFile<'a> {
+    pub fn from_bytes(bytes: &'a [u8]) -> Parsed<Self> {
+        Self::new(bytes.into(), bytes.len() as u64, None)
+    }
+
+    fn new(start: Cow<'a, [u8]>, length: u64, rest: Option<File>) -> Parsed<Self> {
+        let package = Self { summary: Summary::parse(&start)?, length, start, rest };
+        package.refuse_if_cut()?;
+        Ok(package)
+    }
+
+    /// Judges by offsets, so that the end of a large file need not be read.
+    fn refuse_if_cut(&self) -> Parsed<()> {
+        let Summary { header_size, bulk_data_offset, trailer_offset, .. } = self.summary;
+        self.require(header_size as u64, "header size")?;
+        // The magic comes again after the bulk data.
+        self.require(bulk_data_offset.max(0) as u64 + 4, "bulk data offset")?;
+        let Ok(trailer_offset @ 1..) = u64::try_from(trailer_offset) else { return Ok(()) };
+        let header = self.section(trailer_offset, 24, "payload trailer offset")?;
+        let mut cursor = Cursor::new(&header, trailer_offset);
+        let (tag, _version) = (cursor.u64("payload trailer")?, cursor.i32("payload trailer")?);
+        let (header_length, payload_length) = (cursor.u32("payload trailer")?, cursor.u64("payload trailer")?);
+        let end = (trailer_offset + u64::from(header_length) + TRAILER_FOOTER_SIZE).saturating_add(payload_length);
+        if tag == TRAILER_TAG { self.require(end, "payload trailer") } else { Ok(()) }
+    }
+
+    fn require(&self, end: u64, field: &str) -> Parsed<()> {
+        if end <= self.length {
+            return Ok(());
+        }
+        Err(FileFault::Unreadable(format!(
+            "it is cut or damaged: the field `{field}` reaches offset {end}, but the file ends at offset {}",
+            self.length
+        )))
+    }
+
+    /// The `length` bytes at `offset`. `field` is what said that they are there.
+    pub fn section(&self, offset: u64, length: usize, field: &str) -> Parsed<Cow<'_, [u8]>> {
+        let end = offset.saturating_add(length as u64);
+        self.require(end, field)?;
+        let Some(mut file) = self.rest.as_ref().filter(|_| end > self.start.len() as u64) else {
+            return Ok(self.start[offset as usize..end as usize].into());
+        };
+        if length > LARGEST_SECTION {
+            let problem =
+                format!("spans {}, and the limit is {}", byte_size(length as u64), byte_size(LARGEST_SECTION as u64));
+            return Err(Cursor::new(&[], offset).damaged(field, problem));
+        }
+        let mut bytes = vec![0; length];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+
+    /// The asset registry section, which runs to the end of the header.
+    pub fn registry(&self) -> Parsed<Registry<'_>> {
+        let (offset, field) = (self.summary.registry_offset, "asset registry offset");
+        let length = self.summary.header_size.checked_sub(offset).filter(|_| offset > 0);
+        let length = length.ok_or_else(|| {
+            FileFault::Unreadable(format!("the field `{field}` is {offset}, which is outside the header"))
+        })?;
+        Ok(Registry { bytes: self.section(offset as u64, length, field)?, summary: &self.summary })
+    }
+}

@@ -1,0 +1,19 @@
+//! The layout of an editor package: its summary, asset registry section, tables and tagged properties.
+//!
+//! Nothing here knows what an actor is. Layouts follow the version numbers in each file, never the engine's release.
+
+mod cursor;
+mod file;
+mod properties;
+mod registry;
+mod summary;
+mod tables;
+mod versions;
+
+pub(crate) use cursor::{Cursor, Parsed, Precision};
+pub(crate) use file::PackageFile;
+pub(crate) use properties::Properties;
+pub(crate) use registry::{Asset, quoted_path};
+pub(crate) use summary::MAGIC;
+pub(crate) use tables::{ObjectRef, Package};
+pub(crate) use versions::{CustomVersions, SavedBy};

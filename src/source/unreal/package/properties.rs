@@ -1,0 +1,210 @@
+//! Tagged properties. A value is decoded only when it is asked for, and one that equals its default is not stored.
+
+use std::borrow::Cow;
+
+use super::cursor::{Cursor, Parsed};
+use super::tables::{NameRef, ObjectRef, Package};
+use crate::world::{DVec3, Guid, Name};
+
+/// The properties of an object or of a struct. Each getter gives `None`, or nothing, for one that is not stored.
+pub(crate) struct Properties<'a> {
+    package: &'a Package<'a>,
+    tags: Vec<Tag<'a>>,
+    /// What follows the properties: an object's native data.
+    pub rest: Cursor<'a>,
+}
+
+struct Tag<'a> {
+    name: NameRef,
+    kind: NameRef,
+    /// The value of a `BoolProperty`.
+    is_true: bool,
+    value: Cursor<'a>,
+}
+
+const HAS_INDEX: u8 = 0x01;
+const HAS_GUID: u8 = 0x02;
+const HAS_EXTENSION: u8 = 0x04;
+const IS_TRUE: u8 = 0x10;
+
+impl<'a> Properties<'a> {
+    pub fn parse(package: &'a Package<'a>, cursor: &mut Cursor<'a>) -> Parsed<Self> {
+        let mut tags = Vec::new();
+        while let Some(tag) = Tag::parse(package, cursor)? {
+            tags.push(tag);
+        }
+        Ok(Self { package, tags, rest: cursor.clone() })
+    }
+
+    fn tag(&self, name: &str) -> Option<&Tag<'a>> {
+        self.tags.iter().find(|tag| self.package.is(tag.name, name))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.tag(name).is_some()
+    }
+
+    /// Decodes the value with `read`, which is given the property's type.
+    pub fn value<T>(&self, name: &str, read: impl FnOnce(&mut Cursor<'a>, &str) -> Parsed<T>) -> Parsed<Option<T>> {
+        self.tag(name).map(|tag| read(&mut tag.value.clone(), &self.package.text(tag.kind))).transpose()
+    }
+
+    pub fn bool(&self, name: &str) -> Option<bool> {
+        self.tag(name).map(|tag| tag.is_true)
+    }
+
+    /// A number of any type: several changed theirs between releases.
+    pub fn number(&self, name: &str) -> Parsed<Option<f64>> {
+        self.value(name, |value, kind| match kind {
+            "IntProperty" => value.i32(name).map(f64::from),
+            "UInt32Property" => value.u32(name).map(f64::from),
+            "Int64Property" => value.i64(name).map(|number| number as f64),
+            "FloatProperty" => value.f32(name).map(f64::from),
+            "DoubleProperty" => value.f64(name),
+            other => Err(value.damaged(name, format_args!("should be a number, but is a {other}"))),
+        })
+    }
+
+    /// A name or a string that is not empty.
+    pub fn name(&self, name: &str) -> Parsed<Option<Name>> {
+        let text =
+            self.value(
+                name,
+                |value, kind| if kind == "StrProperty" { value.text(name) } else { self.name_text(value, name) },
+            )?;
+        Ok(text.and_then(|text| Name::optional(&text)))
+    }
+
+    /// The choice that an enum's value names, such as `Runtime` for `EDataLayerType::Runtime`.
+    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Parsed<Option<T>> {
+        self.value(name, |value, _| {
+            let start = value.clone();
+            let text = self.name_text(value, name)?;
+            let variant = text.rsplit("::").next().unwrap_or_default();
+            let choice = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(variant));
+            choice
+                .map(|&(_, choice)| choice)
+                .ok_or_else(|| start.damaged(name, format_args!("has the unknown value {text}")))
+        })
+    }
+
+    pub fn guid(&self, name: &str) -> Parsed<Option<Guid>> {
+        self.value(name, |value, _| value.guid(name))
+    }
+
+    pub fn reals<const N: usize>(&self, name: &str) -> Parsed<Option<[f64; N]>> {
+        self.value(name, |value, _| value.reals(self.package.precision(), name))
+    }
+
+    pub fn vector(&self, name: &str) -> Parsed<Option<DVec3>> {
+        Ok(self.reals(name)?.map(DVec3::from_array))
+    }
+
+    /// `None` for a null too.
+    pub fn object(&self, name: &str) -> Parsed<Option<ObjectRef>> {
+        Ok(self.value(name, |value, _| self.package.read_ref(value, name))?.flatten())
+    }
+
+    /// The object path of an asset that is referred to in either way, hard or soft.
+    pub fn asset_path(&self, name: &str) -> Parsed<Option<Name>> {
+        let path = self.value(name, |value, kind| match kind {
+            "SoftObjectProperty" => self.package.read_soft_path(value, name),
+            _ => Ok(self.package.read_ref(value, name)?.map(|object| self.package.path_of(object))),
+        });
+        Ok(path?.flatten())
+    }
+
+    /// The items of an array or a set of objects, without the nulls.
+    pub fn objects(&self, name: &str) -> Parsed<Vec<ObjectRef>> {
+        let objects = self.value(name, |value, kind| {
+            let mut list = || value.list(4, name, |item| self.package.read_ref(item, name));
+            if kind == "SetProperty" {
+                // The items that were removed from the default.
+                list()?;
+            }
+            list()
+        });
+        Ok(objects?.into_iter().flatten().flatten().collect())
+    }
+
+    pub fn structure(&self, name: &str) -> Parsed<Option<Self>> {
+        self.value(name, |value, _| Self::parse(self.package, value))
+    }
+
+    /// The items of an array of structs.
+    pub fn structures(&self, name: &str) -> Parsed<Vec<Self>> {
+        let items = self.value(name, |value, _| {
+            let count = value.count(8, name)?;
+            if count > 0 && self.package.summary().ue5_version < 1012 {
+                // Older files put one more tag around all the items.
+                *value = Tag::parse(self.package, value)?.ok_or_else(|| value.damaged(name, "lacks its items"))?.value;
+            }
+            (0..count).map(|_| Self::parse(self.package, value)).collect()
+        });
+        Ok(items?.unwrap_or_default())
+    }
+
+    fn name_text(&self, value: &mut Cursor<'a>, field: &str) -> Parsed<Cow<'a, str>> {
+        Ok(self.package.text(self.package.read_name(value, field)?))
+    }
+}
+
+impl<'a> Tag<'a> {
+    /// `None` at the name `None`, which ends the list.
+    fn parse(package: &Package, cursor: &mut Cursor<'a>) -> Parsed<Option<Self>> {
+        let name = package.read_name(cursor, "property name")?;
+        if package.is(name, "None") {
+            return Ok(None);
+        }
+        let kind = package.read_name(cursor, "property type")?;
+        let (size, is_true) = match package.summary().ue5_version {
+            1012.. => read_header(cursor)?,
+            version => read_old_header(cursor, &package.text(kind), version)?,
+        };
+        Ok(Some(Self { name, kind, is_true, value: cursor.split(size, &package.text(name))? }))
+    }
+}
+
+/// From the rest of the type's tree to the value. Returns the value's size, and whether it is a true bool.
+fn read_header(cursor: &mut Cursor) -> Parsed<(usize, bool)> {
+    let mut pending = cursor.count(12, "property type")?;
+    while pending > 0 {
+        cursor.skip(8, "property type")?;
+        pending = (pending - 1).saturating_add(cursor.count(12, "property type")?);
+    }
+    let (size, flags) = (cursor.size("property size")?, cursor.u8("property flags")?);
+    if flags & HAS_INDEX != 0 {
+        cursor.skip(4, "property index")?;
+    }
+    if flags & HAS_GUID != 0 {
+        cursor.skip(16, "property GUID")?;
+    }
+    if flags & HAS_EXTENSION != 0 {
+        skip_extension(cursor)?;
+    }
+    Ok((size, flags & IS_TRUE != 0))
+}
+
+fn read_old_header(cursor: &mut Cursor, kind: &str, version: i32) -> Parsed<(usize, bool)> {
+    let size = cursor.size("property size")?;
+    cursor.skip(4, "property index")?;
+    let is_true = kind == "BoolProperty" && cursor.u8("bool value")? != 0;
+    let type_details = match kind {
+        "StructProperty" => 24,
+        "MapProperty" => 16,
+        "ByteProperty" | "EnumProperty" | "ArrayProperty" | "SetProperty" | "OptionalProperty" => 8,
+        _ => 0,
+    };
+    cursor.skip(type_details, "property type")?;
+    if cursor.u8("property GUID")? != 0 {
+        cursor.skip(16, "property GUID")?;
+    }
+    if version == 1011 {
+        skip_extension(cursor)?;
+    }
+    Ok((size, is_true))
+}
+
+fn skip_extension(cursor: &mut Cursor) -> Parsed<()> {
+    if cursor.u8("property extension")? & 2 != 0 { cursor.skip(5, "property extension") } else { Ok(()) }
+}

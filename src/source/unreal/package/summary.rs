@@ -1,0 +1,194 @@
+//! The summary at the start of a package, which says where everything else is.
+
+use super::cursor::{Cursor, Parsed, damaged_at};
+use super::versions::{CustomVersions, SavedBy};
+use crate::source::error::FileFault;
+use crate::world::Release;
+
+pub(crate) const MAGIC: [u8; 4] = [0xC1, 0x83, 0x2A, 0x9E];
+const COOKED_FLAGS: u32 = 0x8000_0200;
+const NEWEST_LEGACY_VERSION: i32 = -9;
+
+/// A table's number of entries and its place in the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Table {
+    pub count: usize,
+    pub offset: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Summary {
+    pub ue4_version: i32,
+    /// 0 in files of early access and of Unreal 4.
+    pub ue5_version: i32,
+    pub custom: CustomVersions,
+    pub saved_by: SavedBy,
+    pub header_size: usize,
+    pub names: Table,
+    pub soft_paths: Table,
+    pub exports: Table,
+    pub imports: Table,
+    pub soft_packages: Table,
+    pub registry_offset: usize,
+    pub bulk_data_offset: i64,
+    /// Negative if there is no payload trailer.
+    pub trailer_offset: i64,
+}
+
+impl Summary {
+    pub fn parse(bytes: &[u8]) -> Parsed<Self> {
+        FileFault::refuse_lfs_pointer(bytes)?;
+        let mut cursor = Cursor::new(bytes, 0);
+        let legacy_version = read_signature(&mut cursor)?;
+        let mut summary = Self::read_versions(&mut cursor, legacy_version)?;
+        let outcome = summary.read_tables(&mut cursor).and_then(|()| summary.read_rest(&mut cursor));
+        if legacy_version < NEWEST_LEGACY_VERSION {
+            summary.saved_by = SavedBy::Newer;
+        }
+        // An unknown layout is trusted only if it ends where a known one would.
+        if summary.saved_by == SavedBy::Newer && cursor.offset() != summary.names.offset as u64 {
+            return Err(summary
+                .explain(outcome.err().unwrap_or_else(|| cursor.damaged("summary", "has fields of unknown layout"))));
+        }
+        outcome.map(|()| summary)
+    }
+
+    /// Adds the likely cause to a fault in a file of a release that is newer than any known.
+    pub fn explain(&self, fault: FileFault) -> FileFault {
+        match fault {
+            FileFault::Unreadable(cause) if self.saved_by == SavedBy::Newer => FileFault::Unreadable(format!(
+                "it was saved by a release newer than {}, the newest that this worldcook knows, and {cause}",
+                Release::NEWEST
+            )),
+            other => other,
+        }
+    }
+
+    fn read_versions(cursor: &mut Cursor, legacy_version: i32) -> Parsed<Self> {
+        cursor.skip(4, "UE3 version")?;
+        let ue4_version = cursor.i32("UE4 version")?;
+        let ue5_version = if legacy_version <= -8 { cursor.i32("UE5 version")? } else { 0 };
+        if [ue4_version, ue5_version, cursor.i32("licensee version")?] == [0; 3] {
+            return Err(cooked());
+        }
+        let mut header_size = 0;
+        if ue5_version >= 1016 {
+            cursor.skip(20, "saved hash")?;
+            header_size = cursor.size("header size")?;
+        }
+        let custom = CustomVersions::parse(cursor)?;
+        if ue5_version < 1016 {
+            header_size = cursor.size("header size")?;
+        }
+        let [names, soft_paths, exports, imports, soft_packages] = [Table::default(); 5];
+        Ok(Self {
+            saved_by: custom.earliest_writer(ue5_version),
+            ue4_version,
+            ue5_version,
+            custom,
+            header_size,
+            names,
+            soft_paths,
+            exports,
+            imports,
+            soft_packages,
+            registry_offset: 0,
+            bulk_data_offset: 0,
+            trailer_offset: -1,
+        })
+    }
+
+    fn read_tables(&mut self, cursor: &mut Cursor) -> Parsed<()> {
+        let (ue4, ue5) = (self.ue4_version, self.ue5_version);
+        let table =
+            |cursor: &mut Cursor, field| Parsed::Ok(Table { count: cursor.size(field)?, offset: cursor.size(field)? });
+        cursor.text("package name")?;
+        if cursor.u32("package flags")? & COOKED_FLAGS != 0 {
+            return Err(cooked());
+        }
+        self.names = table(cursor, "name table")?;
+        if ue5 >= 1008 {
+            self.soft_paths = table(cursor, "soft object path table")?;
+        }
+        if ue4 >= 516 {
+            cursor.text("localization id")?;
+        }
+        cursor.skip(8, "gatherable text table")?;
+        self.exports = table(cursor, "export table")?;
+        self.imports = table(cursor, "import table")?;
+        cursor.skip(bytes_if(ue5 >= 1015, 16), "cell tables")?;
+        cursor.skip(bytes_if(ue5 >= 1014, 4), "metadata offset")?;
+        cursor.skip(4, "depends offset")?;
+        self.soft_packages = table(cursor, "soft package table")?;
+        cursor.skip(bytes_if(ue4 >= 510, 4), "searchable names offset")?;
+        cursor.skip(4, "thumbnail table offset")?;
+        cursor.skip(bytes_if(ue5 >= 1018, 8), "import type hierarchies")
+    }
+
+    fn read_rest(&mut self, cursor: &mut Cursor) -> Parsed<()> {
+        let (ue4, ue5) = (self.ue4_version, self.ue5_version);
+        cursor.skip(bytes_if(ue5 < 1016, 16), "package GUID")?;
+        cursor.skip(bytes_if(ue4 >= 518, 16), "persistent GUID")?;
+        cursor.skip(bytes_if(matches!(ue4, 518 | 519), 16), "owner GUID")?;
+        let generations = cursor.count(8, "generations")?;
+        cursor.skip(generations * 8, "generations")?;
+        let stated = read_engine_version(cursor, "saved-by engine")?;
+        // A stated release is exact, where the version numbers give only the earliest that is possible.
+        self.saved_by = stated.filter(|_| self.saved_by != SavedBy::Newer).unwrap_or(self.saved_by);
+        read_engine_version(cursor, "compatible engine")?;
+        cursor.skip(4, "compression flags")?;
+        if cursor.u32("compressed chunk count")? != 0 {
+            return Err(damaged_at(cursor.offset() - 4, "compressed chunk count", "should be 0"));
+        }
+        cursor.skip(4, "package source")?;
+        cursor.list(4, "extra packages to cook", |cursor| cursor.text("extra package to cook").map(drop))?;
+        self.registry_offset = cursor.size("asset registry offset")?;
+        self.bulk_data_offset = cursor.i64("bulk data offset")?;
+        cursor.skip(4, "world tile offset")?;
+        let chunk_ids = cursor.count(4, "chunk ids")?;
+        cursor.skip(chunk_ids * 4, "chunk ids")?;
+        cursor.skip(bytes_if(ue4 >= 507, 8), "preload dependencies")?;
+        cursor.skip(bytes_if(ue5 >= 1001, 4), "count of names used by exports")?;
+        if ue5 >= 1002 {
+            self.trailer_offset = cursor.i64("payload trailer offset")?;
+        }
+        cursor.skip(bytes_if(ue5 >= 1009, 4), "data resource offset")
+    }
+}
+
+/// The size of a field that only some versions have.
+pub(super) fn bytes_if(is_present: bool, size: usize) -> usize {
+    if is_present { size } else { 0 }
+}
+
+/// Returns the legacy version, which counts down.
+fn read_signature(cursor: &mut Cursor) -> Parsed<i32> {
+    if cursor.remaining() == 0 {
+        return Err(cursor.damaged("magic", "is missing: the file is empty"));
+    }
+    let magic = cursor.take(4, "magic")?;
+    if magic != MAGIC {
+        return Err(damaged_at(
+            0,
+            "magic",
+            format_args!("should be {MAGIC:02X?} but is {magic:02X?}: this is not an Unreal package"),
+        ));
+    }
+    match cursor.i32("legacy version")? {
+        // Unreal 4's -6 has the layout of -7.
+        version @ -32..=-6 => Ok(version),
+        version => Err(damaged_at(4, "legacy version", format_args!("should be -7, -8 or -9, but is {version}"))),
+    }
+}
+
+/// `None` for an engine built from source, which may call itself 0.0.0, and for Unreal 4.
+fn read_engine_version(cursor: &mut Cursor, field: &str) -> Parsed<Option<SavedBy>> {
+    let (major, minor) = (cursor.u16(field)?, cursor.u16(field)?);
+    cursor.skip(6, field)?;
+    cursor.text(field)?;
+    Ok((major >= 5).then(|| Release::from_version(major, minor).map_or(SavedBy::Newer, SavedBy::Known)))
+}
+
+fn cooked() -> FileFault {
+    FileFault::Unreadable("it is a cooked package, and worldcook reads the files that the editor saves".to_owned())
+}

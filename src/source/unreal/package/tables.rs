@@ -1,0 +1,261 @@
+//! A package's tables of names, imports and exports, and the objects that they describe.
+
+use std::borrow::Cow;
+
+use super::cursor::{Cursor, Parsed, Precision, damaged_at};
+use super::file::PackageFile;
+use super::properties::Properties;
+use super::summary::{Summary, Table, bytes_if};
+use crate::world::Name;
+
+/// Deeper than any real chain of outers, and an end to a cycle.
+const DEEPEST_OUTER: usize = 64;
+
+pub(crate) struct Package<'a> {
+    pub file: PackageFile<'a>,
+    names: Vec<Box<str>>,
+    soft_paths: Vec<SoftPath>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+}
+
+/// An entry of the name table, with a number to append. The index has been checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NameRef {
+    index: u32,
+    number: u32,
+}
+
+/// An object that is not null. The index has been checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ObjectRef {
+    Import(usize),
+    Export(usize),
+}
+
+pub(crate) struct Import {
+    pub class: NameRef,
+    pub outer: Option<ObjectRef>,
+    pub name: NameRef,
+    /// The package that holds the object, where that is not its outermost outer.
+    pub package: Option<NameRef>,
+}
+
+pub(crate) struct Export {
+    pub class: Option<ObjectRef>,
+    pub super_struct: Option<ObjectRef>,
+    pub outer: Option<ObjectRef>,
+    pub name: NameRef,
+    pub is_asset: bool,
+    data_size: u64,
+    data_offset: u64,
+}
+
+/// Without its sub-path. Older files hold `package.asset` in one name.
+#[derive(Clone, Copy)]
+struct SoftPath(NameRef, Option<NameRef>);
+
+/// An export's data.
+pub(crate) struct Object<'p> {
+    package: &'p Package<'p>,
+    data: Cow<'p, [u8]>,
+    offset: u64,
+}
+
+impl<'a> Package<'a> {
+    pub fn read(file: PackageFile<'a>) -> Parsed<Self> {
+        let header = file.section(0, file.summary.header_size, "header size")?.into_owned();
+        let Summary { names, soft_paths, imports, exports, ue4_version, .. } = file.summary;
+        let mut package =
+            Self { file, names: Vec::new(), soft_paths: Vec::new(), imports: Vec::new(), exports: Vec::new() };
+        package.names = read_table(&header, names, "name table", |cursor| {
+            let name = cursor.text("name")?.into();
+            cursor.skip(bytes_if(ue4_version >= 504, 4), "name hashes").map(|()| name)
+        })?;
+        package.soft_paths =
+            read_table(&header, soft_paths, "soft object path table", |cursor| package.inline_soft_path(cursor))?;
+        package.imports = read_table(&header, imports, "import table", |cursor| package.read_import(cursor))?;
+        package.exports = read_table(&header, exports, "export table", |cursor| package.read_export(cursor))?;
+        Ok(package)
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.file.summary
+    }
+
+    pub fn precision(&self) -> Precision {
+        if self.summary().ue5_version >= 1004 { Precision::Double } else { Precision::Single }
+    }
+
+    fn read_import(&self, cursor: &mut Cursor) -> Parsed<Import> {
+        cursor.skip(8, "import's class package")?;
+        let import = Import {
+            class: self.read_name(cursor, "import's class")?,
+            outer: self.read_ref(cursor, "import's outer")?,
+            name: self.read_name(cursor, "import's name")?,
+            package: (self.summary().ue4_version >= 520)
+                .then(|| self.read_name(cursor, "import's package"))
+                .transpose()?,
+        };
+        cursor.skip(bytes_if(self.summary().ue5_version >= 1003, 4), "import's optional flag")?;
+        Ok(Import { package: import.package.filter(|&name| !self.is(name, "None")), ..import })
+    }
+
+    fn read_export(&self, cursor: &mut Cursor) -> Parsed<Export> {
+        let Summary { ue4_version: ue4, ue5_version: ue5, .. } = *self.summary();
+        let (class, super_struct) =
+            (self.read_ref(cursor, "export's class")?, self.read_ref(cursor, "export's super")?);
+        cursor.skip(bytes_if(ue4 >= 508, 4), "export's template")?;
+        let (outer, name) = (self.read_ref(cursor, "export's outer")?, self.read_name(cursor, "export's name")?);
+        cursor.skip(4, "export's flags")?;
+        let mut place = |field| if ue4 >= 511 { cursor.u64(field) } else { cursor.u32(field).map(u64::from) };
+        let (data_size, data_offset) = (place("export's data size")?, place("export's data offset")?);
+        cursor.skip(12 + bytes_if(ue5 < 1005, 16) + bytes_if(ue5 >= 1006, 4) + 8, "export's flags")?;
+        let is_asset = cursor.bool("export's asset flag")?;
+        cursor.skip(
+            bytes_if(ue5 >= 1003, 4) + bytes_if(ue4 >= 507, 20) + bytes_if(ue5 >= 1010, 16),
+            "export's dependencies",
+        )?;
+        Ok(Export { class, super_struct, outer, name, is_asset, data_size, data_offset })
+    }
+
+    pub fn read_name(&self, cursor: &mut Cursor, field: &str) -> Parsed<NameRef> {
+        let offset = cursor.offset();
+        let name = NameRef { index: cursor.u32(field)?, number: cursor.u32(field)? };
+        if name.index as usize >= self.names.len() {
+            return Err(damaged_at(
+                offset,
+                field,
+                format_args!("is name {}, but the table has {}", name.index, self.names.len()),
+            ));
+        }
+        Ok(name)
+    }
+
+    pub fn read_ref(&self, cursor: &mut Cursor, field: &str) -> Parsed<Option<ObjectRef>> {
+        let (offset, value) = (cursor.offset(), cursor.i32(field)?);
+        let Some(index) = (value.unsigned_abs() as usize).checked_sub(1) else { return Ok(None) };
+        match value > 0 {
+            true if index < self.summary().exports.count => Ok(Some(ObjectRef::Export(index))),
+            false if index < self.summary().imports.count => Ok(Some(ObjectRef::Import(index))),
+            _ => Err(damaged_at(offset, field, format_args!("is object {value}, which the tables do not have"))),
+        }
+    }
+
+    /// The asset that a soft reference in an export's data names.
+    pub fn read_soft_path(&self, cursor: &mut Cursor, field: &str) -> Parsed<Option<Name>> {
+        let SoftPath(package, asset) = if self.soft_paths.is_empty() {
+            self.inline_soft_path(cursor)?
+        } else {
+            let (offset, index) = (cursor.offset(), cursor.size(field)?);
+            *self
+                .soft_paths
+                .get(index)
+                .ok_or_else(|| damaged_at(offset, field, "is not in the soft object path table"))?
+        };
+        Ok(match asset.filter(|&asset| !self.is(asset, "None")) {
+            Some(asset) => Some(Name::new(&format!("{}.{}", self.text(package), self.text(asset)))),
+            None => Name::optional(&self.text(package)),
+        })
+    }
+
+    fn inline_soft_path(&self, cursor: &mut Cursor) -> Parsed<SoftPath> {
+        let package = self.read_name(cursor, "soft path's package")?;
+        let asset =
+            (self.summary().ue5_version >= 1007).then(|| self.read_name(cursor, "soft path's asset")).transpose()?;
+        cursor.sub_path(self.summary().custom.fortnite_main)?;
+        Ok(SoftPath(package, asset))
+    }
+
+    pub fn text(&self, name: NameRef) -> Cow<'_, str> {
+        let stem = &*self.names[name.index as usize];
+        name.number.checked_sub(1).map_or(stem.into(), |number| format!("{stem}_{number}").into())
+    }
+
+    /// Whether `name` is `text`, in any case.
+    pub fn is(&self, name: NameRef, text: &str) -> bool {
+        self.text(name).eq_ignore_ascii_case(text)
+    }
+
+    pub fn name_of(&self, object: ObjectRef) -> Cow<'_, str> {
+        self.text(match object {
+            ObjectRef::Import(index) => self.imports[index].name,
+            ObjectRef::Export(index) => self.exports[index].name,
+        })
+    }
+
+    pub fn outer_of(&self, object: ObjectRef) -> Option<ObjectRef> {
+        match object {
+            ObjectRef::Import(index) => self.imports[index].outer,
+            ObjectRef::Export(index) => self.exports[index].outer,
+        }
+    }
+
+    /// Such as `Level`.
+    pub fn class_name_of(&self, object: ObjectRef) -> Cow<'_, str> {
+        match object {
+            ObjectRef::Import(index) => self.text(self.imports[index].class),
+            ObjectRef::Export(index) => self.exports[index].class.map_or("Class".into(), |class| self.name_of(class)),
+        }
+    }
+
+    /// The object, then each of its outers.
+    pub fn lineage(&self, object: ObjectRef) -> impl Iterator<Item = ObjectRef> {
+        std::iter::successors(Some(object), |&object| self.outer_of(object)).take(DEEPEST_OUTER)
+    }
+
+    /// `package.top:sub.sub`. The package is empty for an object of this one, whose name only its place on disk tells.
+    pub fn path_of(&self, object: ObjectRef) -> Name {
+        let lineage: Vec<_> = self.lineage(object).collect();
+        let own_package = matches!(lineage.last(), Some(ObjectRef::Export(_))).then_some(Cow::Borrowed(""));
+        let parts = own_package.into_iter().chain(lineage.into_iter().rev().map(|object| self.name_of(object)));
+        let separators = ["", ".", ":"].into_iter().chain(std::iter::repeat("."));
+        Name::new(&separators.zip(parts).flat_map(|(separator, part)| [separator.into(), part]).collect::<String>())
+    }
+
+    pub fn export_refs(&self) -> impl Iterator<Item = ObjectRef> + use<> {
+        (0..self.exports.len()).map(ObjectRef::Export)
+    }
+
+    /// The data of the export that is the package's asset.
+    pub fn asset(&self) -> Parsed<Object<'_>> {
+        let index = self.exports.iter().position(|export| export.is_asset);
+        let offset = self.summary().exports.offset as u64;
+        self.object(ObjectRef::Export(index.ok_or_else(|| damaged_at(offset, "export table", "holds no asset"))?))
+    }
+
+    /// The data of an export. An import has none here, and is an error.
+    pub fn object(&self, object: ObjectRef) -> Parsed<Object<'_>> {
+        let ObjectRef::Export(index) = object else {
+            let problem = format!("has {} in another package, where it cannot be", self.path_of(object));
+            return Err(damaged_at(self.summary().imports.offset as u64, "import table", problem));
+        };
+        let Export { data_size, data_offset, .. } = self.exports[index];
+        let data = self.file.section(data_offset, data_size.try_into().unwrap_or(usize::MAX), "export's data size")?;
+        Ok(Object { package: self, data, offset: data_offset })
+    }
+}
+
+impl Object<'_> {
+    pub fn properties(&self) -> Parsed<Properties<'_>> {
+        let mut cursor = Cursor::new(&self.data, self.offset);
+        if self.package.summary().ue5_version >= 1011 && cursor.u8("control byte")? & 2 != 0 {
+            cursor.skip(1, "control byte's extension")?;
+        }
+        Properties::parse(self.package, &mut cursor)
+    }
+}
+
+fn read_table<T>(
+    header: &[u8],
+    table: Table,
+    field: &str,
+    mut entry: impl FnMut(&mut Cursor) -> Parsed<T>,
+) -> Parsed<Vec<T>> {
+    let mut cursor = Cursor::new(header.get(table.offset..).unwrap_or_default(), table.offset as u64);
+    // No entry of any table is smaller than 4 bytes.
+    if table.count > cursor.remaining() / 4 {
+        return Err(cursor.damaged(field, format_args!("claims {} entries, which the header cannot hold", table.count)));
+    }
+    (0..table.count).map(|_| entry(&mut cursor)).collect()
+}

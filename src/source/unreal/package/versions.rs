@@ -1,0 +1,75 @@
+//! The version numbers that decide a file's layout, and the release that they point to.
+
+use super::cursor::{Cursor, Parsed};
+use crate::world::{Guid, Release};
+
+/// The custom versions that matter here. One that a file does not list is -1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CustomVersions {
+    pub main_stream: i32,
+    pub release_stream: i32,
+    pub fortnite_main: i32,
+    pub fortnite_season: i32,
+    pub fortnite_release: i32,
+    pub special_project: i32,
+}
+
+/// The last file version and custom versions of each release, in the order of [`CustomVersions::beside`].
+const LAST_VERSIONS: [(Release, [i32; 5]); 9] = [
+    (Release::V5_0, [1004, 59, 36, -1, -1]),
+    (Release::V5_1, [1008, 88, 41, 80, 10]),
+    (Release::V5_2, [1009, 104, 41, 83, 10]),
+    (Release::V5_3, [1009, 118, 47, 111, 10]),
+    (Release::V5_4, [1012, 119, 51, 134, 12]),
+    (Release::V5_5, [1013, 119, 51, 170, 13]),
+    (Release::V5_6, [1017, 121, 56, 207, 13]),
+    (Release::V5_7, [1018, 121, 61, 225, 15]),
+    (Release::V5_8, [1018, 123, 68, 268, 15]),
+];
+
+/// The release that saved a file. Later is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum SavedBy {
+    Known(Release),
+    /// One after [`Release::NEWEST`].
+    Newer,
+}
+
+impl CustomVersions {
+    pub const MAIN_STREAM: Guid = Guid::from_u128(0x697DD581_E64F41AB_AA4A51EC_BEB7B628);
+    pub const RELEASE_STREAM: Guid = Guid::from_u128(0xD89B5E42_24BD4D46_8412ACA8_DF641779);
+    pub const FORTNITE_MAIN: Guid = Guid::from_u128(0x601D1886_AC644F84_AA16D3DE_0DEAC7D6);
+    pub const FORTNITE_SEASON: Guid = Guid::from_u128(0x5B4C06B7_24634AF8_805BBF70_CDF5D0DD);
+    pub const FORTNITE_RELEASE: Guid = Guid::from_u128(0xE7086368_6B234C58_84391B70_16265E91);
+    pub const SPECIAL_PROJECT: Guid = Guid::from_u128(0x59DA5D52_12324948_B8785978_70B8E98B);
+
+    pub fn parse(cursor: &mut Cursor) -> Parsed<Self> {
+        let [main_stream, release_stream, fortnite_main, fortnite_season, fortnite_release, special_project] = [-1; 6];
+        let mut versions =
+            Self { main_stream, release_stream, fortnite_main, fortnite_season, fortnite_release, special_project };
+        for _ in 0..cursor.count(20, "custom versions")? {
+            let (key, version) = (cursor.guid("custom version key")?, cursor.i32("custom version")?);
+            match key {
+                Self::MAIN_STREAM => versions.main_stream = version,
+                Self::RELEASE_STREAM => versions.release_stream = version,
+                Self::FORTNITE_MAIN => versions.fortnite_main = version,
+                Self::FORTNITE_SEASON => versions.fortnite_season = version,
+                Self::FORTNITE_RELEASE => versions.fortnite_release = version,
+                Self::SPECIAL_PROJECT => versions.special_project = version,
+                _ => {}
+            }
+        }
+        Ok(versions)
+    }
+
+    /// The first release that could have written these versions.
+    pub fn earliest_writer(&self, file_version: i32) -> SavedBy {
+        let own = self.beside(file_version);
+        let covers = |(_, last): &&(Release, [i32; 5])| own.iter().zip(last).all(|(own, last)| own <= last);
+        LAST_VERSIONS.iter().find(covers).map_or(SavedBy::Newer, |&(release, _)| SavedBy::Known(release))
+    }
+
+    fn beside(&self, file_version: i32) -> [i32; 5] {
+        [file_version, self.main_stream, self.release_stream, self.fortnite_main, self.fortnite_season]
+    }
+}

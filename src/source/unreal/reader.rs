@@ -1,0 +1,172 @@
+//! Reads the levels of an Unreal world.
+
+use rustc_hash::FxHashMap;
+
+use super::actor_file::{Draft, Pending};
+use super::actor_folders::{self, ActorFolder, Owner};
+use super::assets::open_regular;
+use super::level::LevelSource;
+use super::level_tags::LevelTags;
+use super::package::{PackageFile, Parsed};
+use super::saved_by::Savers;
+use super::{bounds, data_layers, hlod, settings};
+use crate::source::error::Error;
+use crate::source::ledger::Ledger;
+use crate::source::reader::{Embedded, LevelReader};
+use crate::source::{MapFile, MapFormat};
+use crate::world::{Aabb, ActorId, ActorKind, EngineChoice, GridLayout, InputRole, Level, Name, Release, World};
+
+pub(super) struct UnrealReader<'a> {
+    source: LevelSource<'a>,
+    savers: Savers,
+    /// For each level, in the world's order.
+    pending: Vec<Vec<(ActorId, Pending)>>,
+}
+
+/// A level whose own file has been understood.
+struct LevelHead {
+    package: PackageFile<'static>,
+    tags: LevelTags,
+    inline_actors: Vec<Draft>,
+}
+
+impl<'a> UnrealReader<'a> {
+    pub fn new(source: LevelSource<'a>) -> Self {
+        Self { source, savers: Savers::default(), pending: Vec::new() }
+    }
+
+    fn head(&mut self, level: &MapFile) -> Parsed<LevelHead> {
+        let package = open_regular(&self.source.assets.project.path_of(&level.file))?;
+        let explain = |fault| package.summary.explain(fault);
+        let tags = LevelTags::read(&package).map_err(explain)?;
+        let mut inline_actors = Vec::new();
+        if !tags.has_external_actors {
+            inline_actors = tags.inline_actors(&package, self.source.classes).map_err(explain)?;
+            inline_actors.iter_mut().for_each(|draft| draft.actor.file = level.file.as_str().into());
+        }
+        self.savers.count(package.summary.saved_by, &level.file);
+        Ok(LevelHead { package, tags, inline_actors })
+    }
+
+    fn level(
+        &mut self,
+        file: &MapFile,
+        tags: LevelTags,
+        drafts: Vec<Draft>,
+        folders: &[ActorFolder],
+        ledger: &mut Ledger,
+    ) -> Result<Level, Error> {
+        let mut level = Level::new(file.package.clone(), &file.file);
+        (level.pivot_offset, level.world_references) = (tags.pivot_offset, tags.world_references);
+        self.pending.push(self.source.fill(&mut level, drafts, folders, &mut self.savers, ledger)?);
+        Ok(level)
+    }
+
+    fn add_hlod_grids(&self, world: &mut World, ledger: &mut Ledger) {
+        let Some(GridLayout::Spatial(switches)) = world.settings.grids.first().map(|grid| grid.layout) else { return };
+        let mut added = Vec::new();
+        for (id, _) in self.pending.iter().take(1).flatten().filter(|(_, pending)| pending.is_grid_info) {
+            let file = &world.main_level().actor(*id).file;
+            match PackageFile::open(&self.source.assets.project.path_of(file))
+                .and_then(|package| settings::read_grid_info(package, switches))
+            {
+                Ok(grid) => added.extend(grid),
+                Err(fault) => ledger.fail(file, InputRole::Actor, &fault),
+            }
+        }
+        for grid in added {
+            if world.settings.grids.iter().all(|known| known.name != grid.name) {
+                world.settings.grids.push(grid);
+            }
+        }
+    }
+
+    /// Some old files mean different things to different releases.
+    fn apply_release(&self, world: &mut World) {
+        let rules = world.rules();
+        for (level, pending) in world.levels.iter_mut().zip(&self.pending) {
+            for (id, pending) in pending {
+                let actor = level.actor_mut(*id);
+                actor.hlod_relevant |= pending.is_old_level_instance && rules.old_level_instances_are_hlod_relevant;
+                if pending.old_landscape_cell.is_some() && rules.landscape_editor_bounds_are_its_cell {
+                    bounds::set_editor_bounds(actor, pending.old_landscape_cell);
+                }
+            }
+        }
+    }
+
+    /// The engine does not trust the saved bounds of a level instance that stays one actor, but asks its level.
+    fn take_bounds_from_levels(&self, world: &mut World) {
+        let mut bounds_of_level: FxHashMap<Name, Option<Aabb>> = FxHashMap::default();
+        let embeddable: rustc_hash::FxHashSet<Name> = world.levels.iter().map(|level| level.package.clone()).collect();
+        for actor in world.levels.iter_mut().flat_map(|level| level.actors_mut()).filter(|actor| !actor.editor_only) {
+            let ActorKind::LevelInstance(instance) = &actor.kind else { continue };
+            let Some(level) =
+                instance.level.as_ref().filter(|&level| !instance.embedded || !embeddable.contains(level))
+            else {
+                continue;
+            };
+            if let Some(bounds) = bounds_of_level.entry(level.clone()).or_insert_with(|| self.stated_bounds(level)) {
+                (actor.bounds, actor.relative_bounds, actor.editor_bounds) =
+                    (Some(bounds.transformed(&actor.transform)), None, None);
+            }
+        }
+    }
+
+    /// A level that cannot be read was reported when its renames were followed.
+    fn stated_bounds(&self, level: &Name) -> Option<Aabb> {
+        let project = self.source.assets.project;
+        let file = project.levels_named(level).find(|level| level.format == MapFormat::Unreal)?;
+        LevelTags::read(&open_regular(&project.path_of(&file.file)).ok()?).ok()?.bounds
+    }
+}
+
+impl LevelReader for UnrealReader<'_> {
+    fn read_map(&mut self, map: &MapFile, ledger: &mut Ledger) -> Result<World, Error> {
+        let LevelHead { package, tags, inline_actors } =
+            self.head(map).map_err(|fault| ledger.fatal(&map.file, &fault))?;
+        let (assets, summary) = (self.source.assets, package.summary.clone());
+        let settings = settings::read(package, assets.config.switches)
+            .map_err(|fault| ledger.fatal(&map.file, &summary.explain(fault)))?;
+        let mut folders = actor_folders::own(assets.project, &map.package);
+        folders.extend(actor_folders::added(assets.project, &map.package));
+        let level = self.level(map, tags, inline_actors, &folders, ledger)?;
+        let mut world = World { settings, ..World::new(level, Release::NEWEST, Default::default(), Vec::new()) };
+        for folder in folders {
+            if let Owner::ContentBundle(bundle) = folder.owner
+                && world.content_bundles.iter().all(|known| known.guid != bundle.guid)
+            {
+                world.content_bundles.push(bundle);
+            }
+        }
+        self.add_hlod_grids(&mut world, ledger);
+        Ok(world)
+    }
+
+    fn read_embedded(&mut self, file: &MapFile, ledger: &mut Ledger) -> Result<Embedded, Error> {
+        let LevelHead { tags, inline_actors, .. } = match self.head(file) {
+            Ok(head) => head,
+            Err(fault) => return Ok(Embedded::Failed(fault)),
+        };
+        let folders = match (tags.has_external_actors, &tags.descriptors) {
+            (true, _) => actor_folders::own(self.source.assets.project, &file.package),
+            (false, Some(_)) => Vec::new(),
+            (false, None) => return Ok(Embedded::WithoutDescriptors),
+        };
+        Ok(Embedded::Level(Box::new(self.level(file, tags, inline_actors, &folders, ledger)?)))
+    }
+
+    fn engine(&self) -> EngineChoice {
+        self.savers.choose(self.source.assets.project.engine_association())
+    }
+
+    fn finish(&mut self, world: &mut World, ledger: &mut Ledger) -> Result<(), Error> {
+        self.apply_release(world);
+        self.take_bounds_from_levels(world);
+        data_layers::follow_renames(self.source.assets, world, ledger);
+        hlod::read_layers(self.source.assets, world, ledger);
+        self.source.classes.report(&world.main_level().file, ledger);
+        self.savers.report(ledger);
+        Ok(())
+    }
+}
