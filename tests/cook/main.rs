@@ -1,0 +1,18 @@
+//! `cook` and `cells`.
+
+// Helpers are tests too, though clippy cannot tell.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bad_input;
+mod cells;
+mod corpus;
+mod damage;
+mod format;
+mod fuzz;
+mod incremental;
+mod safety;
+mod spec_decoder;
+mod worlds;
