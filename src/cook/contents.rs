@@ -22,7 +22,7 @@ pub(crate) struct Digests(Mutex<FxHashMap<Box<str>, u64>>);
 impl Digests {
     fn of(&self, world: &World, actor: &Actor) -> Result<u64, Error> {
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(digest) = known().get(&actor.file).copied() {
+        if let Some(digest) = actor.file_digest.map(u64::from).or_else(|| known().get(&actor.file).copied()) {
             return Ok(digest);
         }
         let read = File::open(world.path_of(&actor.file)).and_then(digest::of_reader);

@@ -30,19 +30,24 @@ mod reasons;
 mod report;
 pub(crate) mod unpack;
 
+use std::io;
 use std::path::Path;
 
+use cache::LastCook;
+use cells::Packed;
 pub use direct::direct_loader;
 pub use error::Error;
-use folder::Folder;
+use folder::{Folder, Listing};
 pub use options::CookOptions;
 use output::Output;
 pub use report::{CellGroup, FindingGroup, Report, Summary, Totals, WrittenCell};
 
+use crate::build::hlod;
 use crate::check;
 use crate::finding::{Finding, Severity};
 use crate::generate::{Generation, generate};
-use crate::source::{MapFile, Project};
+use crate::source::{LoadOptions, MapFile, Project, Store};
+use crate::support::stamp::Moment;
 use crate::world::World;
 
 /// Brings the cook of `map` in the folder `out` up to date. The result is always that of a cook into an empty folder.
@@ -50,19 +55,91 @@ use crate::world::World;
 /// If another cook is writing there, this waits for it. On an error the folder holds what it held before.
 pub fn cook(project: &Project, map: &MapFile, out: &Path, options: &CookOptions) -> Result<Report, Error> {
     let mut folder = Folder::lock(out, options.on_wait)?;
-    let listing = folder.list();
-    let mut world = project.load(map, &options.load)?;
-    refuse_incomplete(&world, options)?;
-    if let Some(folder) = options.hlods {
-        crate::build::hlod::take_in(&mut world, folder)?;
+    let started = Moment::now();
+    let open_store = if options.fresh { Store::empty } else { Store::open };
+    let (store, (listing, request)) = rayon::join(
+        || open_store(&folder.private(""), started),
+        || (folder.list(), options.digest_of_request(project, map)),
+    );
+    let run = Run { project, map, options, started, store, listing, request };
+    let report = match run.repeat_last_cook(&folder)? {
+        Some(report) => report,
+        None => run.cook(&mut folder)?,
+    };
+    Ok(Report { files_read: run.store.files_read(), ..report })
+}
+
+/// One cook, with the folder as it was found.
+struct Run<'a> {
+    project: &'a Project,
+    map: &'a MapFile,
+    options: &'a CookOptions<'a>,
+    started: Moment,
+    store: Store,
+    listing: Listing,
+    request: Option<u64>,
+}
+
+impl Run<'_> {
+    /// The report, if nothing that the last cook depended on has changed.
+    fn repeat_last_cook(&self, folder: &Folder) -> Result<Option<Report>, Error> {
+        let last = LastCook::read(folder).filter(|last| Some(last.request) == self.request);
+        let Some(last) = last.filter(|last| self.options.could_repeat(&last.summary)) else { return Ok(None) };
+        if !last.still_holds(self.project.root(), &self.listing, &self.store, self.options.progress())? {
+            return Ok(None);
+        }
+        let warnings = unsaved(self.store.save()).into_iter().collect();
+        Ok(Some(Report { summary: last.summary, warnings, ..Report::default() }))
     }
-    options.progress().start("Generating", None);
-    let generation = generate(&world)?;
-    let findings = judge(&world, &generation, options)?;
-    let (report, packages) =
-        Output { world: &world, generation: &generation, options, listing: &listing }.write(&mut folder, findings)?;
-    let _ = cache::save_packages(&folder, &packages);
-    Ok(report)
+
+    fn cook(&self, folder: &mut Folder) -> Result<Report, Error> {
+        let (options, world) = (self.options, self.read_world()?);
+        options.progress().start("Generating", None);
+        let generation = generate(&world)?;
+        let findings = judge(&world, &generation, options)?;
+        let output = Output { world: &world, generation: &generation, options, listing: &self.listing };
+        let (mut report, packages) = output.write(folder, findings).inspect_err(|error| {
+            if let Error::Changed(_) = error {
+                // The file may have changed long ago and kept its stamp, and then every cook would end here.
+                let _ = self.store.discard();
+            }
+        })?;
+        let saving = self.remember(folder, &world, &report, &packages);
+        report.warnings.extend(unsaved(saving));
+        // Freeing every actor takes a tenth of a short cook, and the caller need not wait for it.
+        rayon::spawn(move || drop((world, generation)));
+        Ok(report)
+    }
+
+    fn read_world(&self) -> Result<World, Error> {
+        let load = LoadOptions { store: Some(&self.store), ..self.options.load.clone() };
+        let mut world = self.project.load(self.map, &load)?;
+        self.store.forget();
+        refuse_incomplete(&world, self.options)?;
+        if let Some(folder) = self.options.hlods {
+            hlod::take_in(&mut world, folder)?;
+        }
+        Ok(world)
+    }
+
+    fn remember(&self, folder: &Folder, world: &World, report: &Report, packages: &[Packed]) -> io::Result<()> {
+        self.store.save()?;
+        cache::save_packages(folder, packages)?;
+        // A stale package that could not be removed is a reason for the next cook to look again.
+        let Some(request) = self.request.filter(|_| report.warnings.is_empty()) else { return Ok(()) };
+        let last = LastCook {
+            request,
+            inputs: cache::stamp_inputs(world, self.started),
+            actor_folders: self.store.folders_read(),
+            output: cache::digest_of(&folder.list()),
+            summary: report.summary.clone(),
+        };
+        last.save(folder)
+    }
+}
+
+fn unsaved(saving: io::Result<()>) -> Option<String> {
+    saving.err().map(|cause| format!("the cook is whole, but its cache could not be written: {cause}"))
 }
 
 fn refuse_incomplete(world: &World, options: &CookOptions) -> Result<(), Error> {

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use super::{FindingGroup, Summary};
 use crate::Progress;
 use crate::config::Config;
-use crate::finding::Code;
-use crate::source::LoadOptions;
+use crate::finding::{Code, Severity};
+use crate::source::{LoadOptions, MapFile, Project};
+use crate::support::digest;
 
 /// How to cook.
 #[derive(Clone)]
@@ -73,6 +75,19 @@ impl<'a> CookOptions<'a> {
 
     pub(super) fn progress(&self) -> &'a dyn Progress {
         self.load.progress
+    }
+
+    /// Covers all that decides a cook's result, but for the bytes of the project's files. `None` if the cook
+    /// cannot be skipped: proxies are checked against the world, and are not watched.
+    pub(super) fn digest_of_request(&self, project: &Project, map: &MapFile) -> Option<u64> {
+        let request = (project.outline()?, map, self.config, &self.load.engine, &self.load.classes);
+        self.hlods.is_none().then(|| digest::of(format!("{request:?}").as_bytes()))
+    }
+
+    /// Whether a cook of the same input would end as the one that gave `summary` did.
+    pub(super) fn could_repeat(&self, summary: &Summary) -> bool {
+        let stops = |group: &FindingGroup| group.severity == Severity::Error && self.stops_for(group.code);
+        !self.fresh && !summary.findings.iter().any(stops)
     }
 
     /// Whether an error finding of this code stops the cook.

@@ -36,7 +36,7 @@ pub struct MapFile {
     pub(crate) kind: MapKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) enum MapFormat {
     Unreal,
     Text,
@@ -220,6 +220,19 @@ impl Project {
 
     pub(super) fn engine_association(&self) -> Option<Release> {
         self.layout.engine_association
+    }
+
+    pub(super) fn all_levels(&self) -> &[MapFile] {
+        &self.levels
+    }
+
+    /// Covers all that [`Project::open`] found.
+    pub(super) fn digest_of_names(&self) -> u64 {
+        let of_text = |text: &String| crate::support::digest::of(text.as_bytes());
+        self.assets
+            .values()
+            .map(of_text)
+            .fold(of_text(&format!("{:?}", (&self.layout, &self.levels))), u64::wrapping_add)
     }
 
     pub(super) fn mounts(&self) -> &[Mount] {

@@ -23,6 +23,8 @@ pub struct LoadOptions<'a> {
     /// For each of the project's C++ classes, the engine class that it derives from.
     pub(crate) classes: BTreeMap<String, String>,
     pub(crate) progress: &'a dyn Progress,
+    /// Where a cook keeps what it has read of the actor files.
+    pub(crate) store: Option<&'a super::Store>,
 }
 
 impl Default for LoadOptions<'_> {
@@ -35,7 +37,7 @@ impl<'a> LoadOptions<'a> {
     /// The options that `config` asks for.
     pub fn new(config: &Config) -> Self {
         let engine = config.engine.map(|release| EngineChoice { release, reason: "the config says so".to_owned() });
-        Self { engine, classes: config.classes.clone(), progress: &() }
+        Self { engine, classes: config.classes.clone(), progress: &(), store: None }
     }
 
     /// Applies this release's rules, whatever the config and the files say.

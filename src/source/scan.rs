@@ -42,7 +42,7 @@ impl<T> Default for Scanned<T> {
 }
 
 impl<T> Scanned<T> {
-    fn merge(mut self, mut other: Self) -> Self {
+    pub fn merge(mut self, mut other: Self) -> Self {
         self.items.append(&mut other.items);
         self.faults.append(&mut other.faults);
         self

@@ -19,6 +19,8 @@ pub struct Actor {
     pub file: Box<str>,
     /// The length of that file.
     pub(crate) file_size: u64,
+    /// The digest of that file's bytes. Only a cook's reading takes it.
+    pub(crate) file_digest: Option<std::num::NonZeroU64>,
     /// The first C++ class that the actor derives from, such as `/Script/Engine.StaticMeshActor`.
     pub native_class: Name,
     /// The Blueprint class, such as `/Game/BP_Door.BP_Door_C`.
@@ -115,6 +117,7 @@ impl Actor {
             saved_label: Box::default(),
             file: Box::default(),
             file_size: 0,
+            file_digest: None,
             native_class: Name::new("/Script/Engine.Actor"),
             blueprint: None,
             transform: Transform::IDENTITY,

@@ -59,6 +59,7 @@ impl Draft {
             saved_label: entry.label.unwrap_or_default(),
             file: Box::default(),
             file_size: 0,
+            file_digest: None,
             native_class,
             blueprint,
             transform: entry.transform.into(),

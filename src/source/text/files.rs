@@ -54,7 +54,20 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, u64), FileFau
     Ok((parse(&bytes)?, bytes.len() as u64))
 }
 
-fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileFault> {
+pub(in crate::source) fn read_actor_file(path: &Path) -> Result<Vec<u8>, FileFault> {
+    Ok(text_file::read_bytes(path, FILE_LIMIT)?)
+}
+
+/// An actor's file as a cook's cache keeps it: a long one loses its `properties`, which only packages need.
+pub(in crate::source) fn without_payload(bytes: Vec<u8>) -> Result<Vec<u8>, FileFault> {
+    if bytes.len() <= 2048 {
+        return Ok(bytes);
+    }
+    let actor = ActorFile { properties: None, ..parse(&bytes)? };
+    serde_json::to_vec(&actor).map_err(|error| FileFault::Unreadable(error.to_string()))
+}
+
+pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileFault> {
     #[derive(Deserialize)]
     struct Versioned {
         #[serde(rename = "format_version")]

@@ -14,7 +14,7 @@ use crate::source::ledger::Ledger;
 use crate::source::project::EXTERNAL_ACTORS;
 use crate::source::reader::{Embedded, LevelReader};
 use crate::source::scan::Scan;
-use crate::source::{LoadOptions, MapFile, MapFormat, Project};
+use crate::source::{LoadOptions, MapFile, MapFormat, Project, Store, records};
 use crate::world::{DataLayer, DataLayerKind, EngineChoice, Guid, InputRole, Level, Name, Release, World};
 
 /// For good, so that upgrading worldcook moves no actor.
@@ -23,6 +23,7 @@ const DEFAULT_RELEASE: Release = Release::V5_7;
 pub(in crate::source) struct TextReader<'a> {
     project: &'a Project,
     progress: &'a dyn Progress,
+    store: Option<&'a Store>,
     stated_release: Option<Release>,
     map_layers: Vec<DataLayer>,
     /// One per level, in the world's order.
@@ -41,7 +42,15 @@ struct LevelHead {
 impl<'a> TextReader<'a> {
     pub fn new(project: &'a Project, options: &LoadOptions<'a>) -> Self {
         let (map_layers, vocabularies, filters) = Default::default();
-        Self { project, progress: options.progress, stated_release: None, map_layers, vocabularies, filters }
+        Self {
+            project,
+            progress: options.progress,
+            store: options.store,
+            stated_release: None,
+            map_layers,
+            vocabularies,
+            filters,
+        }
     }
 
     /// The world with an empty map, and that map's head.
@@ -104,11 +113,12 @@ impl<'a> TextReader<'a> {
                 |folder: &str| self.project.levels_named(&format!("{}/{folder}", level.package)).next().is_some();
             let endings = [MapFormat::Text.actor_ending()];
             let (root, folder) = (self.project.root(), &*root.folder);
-            let scanned =
-                Scan { root, folder, endings: &endings, skip: &skip, progress: self.progress }.read(|found| {
-                    let (entry, size) = files::read(found.path)?;
-                    Ok(stored_in(Draft::new(entry, &vocabulary).map_err(FileFault::Unreadable)?, found.file, size))
-                })?;
+            let scan = Scan { root, folder, endings: &endings, skip: &skip, progress: self.progress };
+            let scanned = records::read(&scan, MapFormat::Text, self.store, |record| {
+                let mut draft = Draft::new(files::parse(record.bytes)?, &vocabulary).map_err(FileFault::Unreadable)?;
+                record.mark(&mut draft.actor);
+                Ok(draft)
+            })?;
             drafts.extend(scanned.items);
             scanned.faults.iter().for_each(|(file, fault)| ledger.fail(file, InputRole::Actor, fault));
         }

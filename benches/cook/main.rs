@@ -1,0 +1,180 @@
+//! Times `validate` and `cook` beside what the disk allows, and prints Markdown tables.
+//!
+//! ```text
+//! cargo bench --bench cook -- [--actors N] [--large N] [--runs N] [--worlds DIR] [--corpus DIR] [--only PARTS]
+//! ```
+//!
+//! The worlds are real-format ones from `worldcook synth`. They are kept under `--worlds` and used again by later runs;
+//! a million actors need about 20 GB. `--only` takes some of `speed,large,shapes,corpus`.
+//!
+//! Each row runs its baseline and then the release binary, in turn, on every core and a warm file cache, and gives the
+//! median wall time of `--runs` rounds. The baselines that walk run inside this process, on `std::fs::read_dir` and rayon,
+//! so they pay for no start-up; `tar | zstd` discards its output, while a cook writes its own. A first cook goes into an
+//! empty folder. CPU time and peak memory come from Linux's `/proc`, and are left out elsewhere.
+
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
+mod baselines;
+mod measure;
+mod worlds;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+
+use measure::{Cost, median, timed};
+use worlds::{Edit, World};
+
+#[derive(Parser)]
+struct Options {
+    #[arg(long, default_value_t = 100_000)]
+    actors: u32,
+    /// The size of the world that shows how time and memory grow
+    #[arg(long, default_value_t = 1_000_000)]
+    large: u32,
+    #[arg(long, default_value_t = 5)]
+    runs: usize,
+    #[arg(long, default_value = "target/bench-worlds")]
+    worlds: PathBuf,
+    /// The folder of real worlds [default: WORLDCOOK_CORPUS]
+    #[arg(long)]
+    corpus: Option<PathBuf>,
+    #[arg(long, value_delimiter = ',', default_value = "speed,large,shapes,corpus")]
+    only: Vec<Part>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Part {
+    Speed,
+    Large,
+    Shapes,
+    Corpus,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let out = options.worlds.join("cooked");
+    println!("{} threads, medians of {} runs", rayon::current_num_threads(), options.runs);
+    for part in &options.only {
+        match part {
+            Part::Speed => speed(&options, &out)?,
+            Part::Large => growth(&options, &out)?,
+            Part::Shapes => shapes(&options, &out)?,
+            Part::Corpus => corpus(&options, &out)?,
+        }
+    }
+    worlds::clear(&out)
+}
+
+fn header(titles: &[&str]) {
+    println!("\n| {} |\n|{}", titles.join(" | "), "---|".repeat(titles.len()));
+}
+
+/// The median costs of a baseline and of the product, after one round that is not counted.
+fn in_turn(
+    runs: usize,
+    baseline: impl Fn() -> Result<()>,
+    mut product: impl FnMut() -> Result<Cost>,
+) -> Result<[Cost; 2]> {
+    let rounds = (0..=runs).map(|_| Ok([timed(&baseline)?, product()?])).collect::<Result<Vec<_>>>()?;
+    Ok([0, 1].map(|side| median(rounds[1..].iter().map(|round| round[side]))))
+}
+
+fn speed(options: &Options, out: &Path) -> Result<()> {
+    let world = World::synthetic(&options.worlds, options.actors, &[])?;
+    let (runs, content) = (options.runs, world.folder.join("Content"));
+    let stat = || baselines::stat_each(&content);
+    header(&[&format!("{} actors", options.actors), "Baseline", "Its time", "worldcook", "Ratio", "CPU ratio"]);
+    let row = |task: &str, baseline: &str, [base, ours]: [Cost; 2]| {
+        println!("| {task} | {baseline} | {base} | {ours} | {} | {} |", ours.times(base), ours.cpu_times(base));
+    };
+    let costs = in_turn(runs, || baselines::read_start_of_each(&content), || world.validate())?;
+    row("`validate`", "walk, open each file, read 8 KiB", costs);
+    let costs = in_turn(runs, || baselines::tar_and_zstd(&world.folder), || world.first_cook(out))?;
+    row("first `cook`", "`tar -cf - Content \\| zstd -3 -T0`", costs);
+    row("`cook`, nothing changed", "walk, `stat` each file", in_turn(runs, stat, || world.cook(out, 0..=0))?);
+    let mut actor = world.actor_to_edit()?;
+    for (task, edit) in
+        [("`cook`, one actor moved", Edit::Move), ("`cook`, one actor's other data changed", Edit::Payload)]
+    {
+        row(task, "the same", in_turn(runs, stat, || actor.edit(edit).and_then(|()| world.cook(out, 1..=2)))?);
+    }
+    Ok(())
+}
+
+/// The large world is cooked once, since that takes a while.
+fn growth(options: &Options, out: &Path) -> Result<()> {
+    let [small, large] = [options.actors, options.large].map(|actors| World::synthetic(&options.worlds, actors, &[]));
+    let measure = |world: &World, runs: usize| -> Result<[Cost; 2]> {
+        worlds::clear(out)?;
+        baselines::read_each(&world.folder)?;
+        Ok([repeat(runs.max(3), || world.validate())?, repeat(runs, || world.first_cook(out))?])
+    };
+    let (small, large) = (measure(&small?, options.runs)?, measure(&large?, 1)?);
+    let (few, many) = (format!("{} actors", options.actors), format!("{} actors", options.large));
+    header(&["", &few, "Peak memory", &many, "Peak memory", "Time per actor"]);
+    for ((task, small), large) in ["`validate`", "first `cook`"].iter().zip(small).zip(large) {
+        let ratio = large.times(small.scaled(f64::from(options.large) / f64::from(options.actors)));
+        println!("| {task} | {small} | {} | {large} | {} | {ratio} |", small.memory(), large.memory());
+    }
+    Ok(())
+}
+
+fn repeat(runs: usize, run: impl Fn() -> Result<Cost>) -> Result<Cost> {
+    Ok(median((0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?))
+}
+
+/// The files have no filler, so that what the shape costs is not hidden behind compression.
+fn shapes(options: &Options, out: &Path) -> Result<()> {
+    let shapes: [(&str, u32, &[&str]); 7] = [
+        ("an open world", 1, &[]),
+        ("one cluster", 1, &["--shape", "one-cluster"]),
+        ("one chain of references", 1, &["--shape", "chain"]),
+        ("a finding for every actor", 1, &["--shape", "findings"]),
+        ("every actor in one cell", 1, &["--shape", "one-cell"]),
+        ("60 data layers", 1, &["--layers", "60"]),
+        ("instances of one level of ten actors", 10, &["--shape", "instances"]),
+    ];
+    header(&[
+        &format!("{} actors as", options.actors),
+        "`validate`",
+        "Ratio to the first",
+        "first `cook`",
+        "Ratio to the first",
+    ]);
+    let mut open = None;
+    for (shape, actors_per_file, flags) in shapes {
+        let flags = [flags, &["--filler", "none"]].concat();
+        let world = World::synthetic(&options.worlds, options.actors / actors_per_file, &flags)?;
+        baselines::read_each(&world.folder)?;
+        let runs = options.runs.min(3);
+        let (validate, cook) = (repeat(runs, || world.validate())?, repeat(runs, || world.first_cook(out))?);
+        let (open_validate, open_cook) = *open.get_or_insert((validate, cook));
+        println!("| {shape} | {validate} | {} | {cook} | {} |", validate.times(open_validate), cook.times(open_cook));
+    }
+    Ok(())
+}
+
+fn corpus(options: &Options, out: &Path) -> Result<()> {
+    let Some(folder) = options.corpus.clone().or_else(|| std::env::var_os("WORLDCOOK_CORPUS").map(PathBuf::from))
+    else {
+        eprintln!("There is no --corpus, so the real worlds are left out.");
+        return Ok(());
+    };
+    header(&["Real world", "Files", "`validate`", "first `cook`", "`cook`, nothing changed"]);
+    for (files, world) in World::largest_of_corpus(&folder, 3)? {
+        let (runs, content) = (options.runs, world.folder.join("Content"));
+        let costs = [
+            in_turn(runs, || baselines::read_start_of_each(&content), || world.validate())?,
+            in_turn(runs, || baselines::tar_and_zstd(&world.folder), || world.first_cook(out))?,
+            in_turn(runs, || baselines::stat_each(&content), || world.cook(out, 0..=0))?,
+        ];
+        let cells = costs.map(|[base, ours]| format!("{ours} ({})", ours.times(base)));
+        println!("| {} | {files} | {} |", world.folder.file_name().unwrap_or_default().display(), cells.join(" | "));
+    }
+    Ok(())
+}

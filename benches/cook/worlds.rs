@@ -1,0 +1,162 @@
+//! The worlds that are measured, and the commands and edits on them.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, Result, ensure};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value;
+use worldcook::source::{LoadOptions, Project};
+
+use crate::baselines;
+use crate::measure::{self, Cost};
+
+pub struct World {
+    pub folder: PathBuf,
+    map: String,
+}
+
+fn worldcook(verb: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_worldcook"));
+    command.arg(verb);
+    command
+}
+
+pub fn clear(folder: &Path) -> Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+impl World {
+    /// Generates the world, unless an earlier run has.
+    pub fn synthetic(worlds: &Path, actors: u32, flags: &[&str]) -> Result<Self> {
+        let name = format!("synth-{actors}{}", flags.join("-").replace("--", ""));
+        let (folder, done) = (worlds.join(&name), worlds.join(format!("{name}.done")));
+        if !done.exists() {
+            eprintln!("Generating {}", folder.display());
+            clear(&folder)?;
+            let mut synth = worldcook("synth");
+            synth.args(["--format", "unreal", "--actors", &actors.to_string(), "--out"]).arg(&folder).args(flags);
+            ensure!(synth.stdout(Stdio::null()).status()?.success(), "`synth` failed");
+            fs::write(done, "")?;
+        }
+        Ok(Self { folder, map: "Synth".to_owned() })
+    }
+
+    /// The worlds with the most files in `Content`, each with that number.
+    pub fn largest_of_corpus(corpus: &Path, count: usize) -> Result<Vec<(usize, Self)>> {
+        let mut worlds = Vec::new();
+        for entry in fs::read_dir(corpus)? {
+            let folder = entry?.path();
+            let Ok(case) = fs::read(folder.join("case.json")) else { continue };
+            let map = serde_json::from_slice::<Value>(&case)?["map"].as_str().context("a case's map")?.to_owned();
+            let files = AtomicUsize::new(0);
+            if baselines::walk(&folder.join("Content"), &|_| Ok(_ = files.fetch_add(1, Ordering::Relaxed))).is_ok() {
+                worlds.push((files.into_inner(), Self { folder, map }));
+            }
+        }
+        worlds.sort_by_key(|&(files, _)| std::cmp::Reverse(files));
+        worlds.truncate(count);
+        Ok(worlds)
+    }
+
+    fn command(&self, verb: &str) -> Command {
+        let mut command = worldcook(verb);
+        command.arg(&self.folder).args(["--map", &self.map]);
+        command
+    }
+
+    pub fn validate(&self) -> Result<Cost> {
+        let (cost, output) = measure::run(self.command("validate").stdout(Stdio::null()))?;
+        ensure!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(cost)
+    }
+
+    pub fn first_cook(&self, out: &Path) -> Result<Cost> {
+        clear(out)?;
+        self.cook(out, 1..=usize::MAX)
+    }
+
+    /// It fails unless the cook writes as many cells as `expected`.
+    pub fn cook(&self, out: &Path, expected: RangeInclusive<usize>) -> Result<Cost> {
+        let mut cook = self.command("cook");
+        let (cost, output) = measure::run(cook.args(["--format", "json", "--out"]).arg(out).stdout(Stdio::piped()))?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let written = serde_json::from_slice::<Value>(&output.stdout)?["written"].as_array().map_or(0, Vec::len);
+        ensure!(expected.contains(&written), "the cook wrote {written} cells");
+        Ok(cost)
+    }
+
+    /// A prop from the middle of the world's list.
+    pub fn actor_to_edit(&self) -> Result<EditedActor> {
+        let project = Project::open(&self.folder)?;
+        let world = project.load(project.find_map(&self.map)?, &LoadOptions::default())?;
+        let mut props = world.actors().skip(world.actors().count() / 2).filter(|actor| actor.bounds.is_some());
+        let found = props.find_map(|actor| {
+            let path = self.folder.join(&*actor.file);
+            let original = fs::read(&path).ok()?;
+            let x = actor.transform.translation.x;
+            moved(&original, x, x).map(|_| EditedActor { path, original, x, edits: 0 })
+        });
+        found.context("no actor can be moved")
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Edit {
+    /// Changes the descriptor, and so the log.
+    Move,
+    /// Changes one byte of the actor's serialised objects.
+    Payload,
+}
+
+/// An actor's file, which is restored in the end.
+pub struct EditedActor {
+    path: PathBuf,
+    original: Vec<u8>,
+    x: f64,
+    edits: u8,
+}
+
+impl EditedActor {
+    pub fn edit(&mut self, edit: Edit) -> Result<()> {
+        self.edits += 1;
+        let mut bytes = self.original.clone();
+        match edit {
+            Edit::Move => bytes = moved(&bytes, self.x, self.x + 10.0 * f64::from(self.edits)).context("moving")?,
+            Edit::Payload => bytes[self.original.len() - 200] ^= self.edits,
+        }
+        fs::write(&self.path, bytes)?;
+        // No person cooks within the clock's tick of saving.
+        std::thread::sleep(Duration::from_millis(100));
+        Ok(())
+    }
+}
+
+impl Drop for EditedActor {
+    fn drop(&mut self) {
+        if let Err(error) = fs::write(&self.path, &self.original) {
+            eprintln!("Cannot restore {}: {error}", self.path.display());
+        }
+    }
+}
+
+/// `package` with another X in its descriptor, which is its longest run of base64.
+fn moved(package: &[u8], from: f64, to: f64) -> Option<Vec<u8>> {
+    let runs = package.split(|byte| !(byte.is_ascii_alphanumeric() || b"+/=".contains(byte)));
+    let encoded = runs.max_by_key(|run| run.len())?;
+    let descriptor = replaced(&BASE64_STANDARD.decode(encoded).ok()?, &from.to_le_bytes(), &to.to_le_bytes())?;
+    replaced(package, encoded, BASE64_STANDARD.encode(descriptor).as_bytes())
+}
+
+fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Option<Vec<u8>> {
+    let at = bytes.windows(old.len()).position(|window| window == old)?;
+    Some([&bytes[..at], new, &bytes[at + old.len()..]].concat())
+}
