@@ -5,6 +5,9 @@ mod index;
 mod journal;
 mod store;
 
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroU64;
 use std::path::Path;
 
@@ -12,7 +15,9 @@ pub(crate) use store::{FolderState, Store};
 
 use super::error::{Error, FileFault};
 use super::scan::{Scan, Scanned};
-use super::{MapFormat, text};
+use super::unreal::package::PackageFile;
+use super::{MapFormat, text, unreal};
+use crate::support::digest;
 use crate::world::Actor;
 
 /// All that a reader needs of one actor file. It depends on nothing but the file's bytes.
@@ -45,7 +50,10 @@ pub(super) fn read<T: Send>(
     scan.read(|found| {
         let (size, bytes) = match format {
             MapFormat::Text => text::read_actor_file(found.path).map(|bytes| (bytes.len() as u64, bytes))?,
-            MapFormat::Unreal => return Err(FileFault::LfsPointer),
+            MapFormat::Unreal => {
+                let package = PackageFile::open(found.path)?;
+                (package.length, unreal::to_record(&package)?)
+            }
         };
         decode(&Record { file: found.file, bytes: &bytes, size, digest: None })
     })
@@ -58,13 +66,38 @@ struct Extracted {
     digest: u64,
 }
 
-fn extract(path: &Path, format: MapFormat, _expected_size: u64) -> Result<Extracted, FileFault> {
-    match format {
-        MapFormat::Text => {
-            let bytes = text::read_actor_file(path)?;
-            let (size, digest) = (bytes.len() as u64, crate::support::digest::of(&bytes));
-            Ok(Extracted { record: text::without_payload(bytes)?, size, digest })
-        }
-        MapFormat::Unreal => Err(FileFault::LfsPointer),
+/// A package up to this size is read with one call.
+const SMALL_PACKAGE: u64 = 256 << 10;
+
+thread_local! {
+    static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; SMALL_PACKAGE as usize + 1]);
+}
+
+fn extract(path: &Path, format: MapFormat, expected_size: u64) -> Result<Extracted, FileFault> {
+    if format == MapFormat::Text {
+        let bytes = text::read_actor_file(path)?;
+        let (size, digest) = (bytes.len() as u64, digest::of(&bytes));
+        return Ok(Extracted { record: text::without_payload(bytes)?, size, digest });
     }
+    let small = (expected_size <= SMALL_PACKAGE).then(|| extract_small_package(path, expected_size as usize));
+    if let Some(extracted) = small.transpose()?.flatten() {
+        return Ok(extracted);
+    }
+    // A file that is no package fails at once, however long it is.
+    PackageFile::open(path)?;
+    // The digest comes before the record, so that after an edit between the two it matches the file no more.
+    let (size, digest) = digest::of_reader(File::open(path)?)?;
+    Ok(Extracted { record: unreal::to_record(&PackageFile::open(path)?)?, size, digest })
+}
+
+/// `None` if one read does not give `size` bytes.
+fn extract_small_package(path: &Path, size: usize) -> Result<Option<Extracted>, FileFault> {
+    BUFFER.with_borrow_mut(|buffer| {
+        if File::open(path)?.read(&mut buffer[..=size])? != size {
+            return Ok(None);
+        }
+        let bytes = &buffer[..size];
+        let record = unreal::to_record(&PackageFile::from_bytes(bytes)?)?;
+        Ok(Some(Extracted { record, size: size as u64, digest: digest::of(bytes) }))
+    })
 }

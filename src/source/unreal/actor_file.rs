@@ -1,8 +1,10 @@
 //! From one actor's file to an [`Actor`]: first the few texts that matter, then their meaning.
 
+use std::path::PathBuf;
+
 use super::classes::Classes;
 use super::descriptor::{Descriptor, LayerInstances, Layout, SavedBounds, Settings, Subclass};
-use super::package::{Asset, PackageFile, Parsed, SavedBy};
+use super::package::{Asset, Cursor, PackageFile, Parsed, SavedBy};
 use super::{bounds, hlod};
 use crate::source::error::FileFault;
 use crate::world::{Aabb, Actor, ActorKind, LevelInstance, Name};
@@ -37,32 +39,51 @@ pub(super) struct Pending {
     pub data_layers: Option<LayerInstances>,
 }
 
-/// Reads the actor in `package` if `wanted` says so. `None` is also a deleted actor's stub.
-pub(super) fn read(
-    package: PackageFile,
-    classes: &Classes,
-    wanted: impl FnOnce(&ActorRecord) -> bool,
-) -> Parsed<Option<Draft>> {
-    let summary = package.summary.clone();
-    read_unexplained(package, classes, wanted).map_err(|fault| summary.explain(fault))
-}
-
-fn read_unexplained(
-    package: PackageFile,
-    classes: &Classes,
-    wanted: impl FnOnce(&ActorRecord) -> bool,
-) -> Parsed<Option<Draft>> {
-    let mut draft = {
+/// The [`Record`](crate::source::records::Record) of an actor's file: who saved it and, unless it is a deleted actor's
+/// stub, the texts of an [`ActorRecord`], each after its length.
+pub(in crate::source) fn to_record(package: &PackageFile) -> Parsed<Vec<u8>> {
+    let encode = || {
         let registry = package.registry()?;
         let assets = registry.assets()?;
-        let Some(record) = extract(&assets)?.filter(wanted) else { return Ok(None) };
-        decode(record, package.summary.saved_by, classes)?
+        let texts = extract(&assets)?.map(|record| [record.object_path, record.native_class, record.descriptor]);
+        let mut bytes = Vec::with_capacity(1 + texts.iter().flatten().map(|text| 4 + text.len()).sum::<usize>());
+        bytes.push(package.summary.saved_by.to_byte());
+        for text in texts.into_iter().flatten() {
+            bytes.extend_from_slice(&(text.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(text.as_bytes());
+        }
+        Ok(bytes)
     };
-    draft.actor.file_size = package.length;
-    if draft.actor.hlod().is_some() {
-        draft.actor.kind = ActorKind::Hlod(Box::new(hlod::read_record(package, draft.actor.label())?));
+    encode().map_err(|fault| package.summary.explain(fault))
+}
+
+/// Reads the actor in a record if `wanted` says so. `None` is also a deleted actor's stub. Only an HLOD proxy needs
+/// more than its record, and so the `path` of its file.
+pub(super) fn read(
+    bytes: &[u8],
+    path: impl FnOnce() -> PathBuf,
+    classes: &Classes,
+    wanted: impl FnOnce(&ActorRecord) -> bool,
+) -> Parsed<Option<Draft>> {
+    let mut cursor = Cursor::new(bytes, 0);
+    let saved_by = SavedBy::from_byte(cursor.u8("record")?);
+    if cursor.remaining() == 0 {
+        return Ok(None);
     }
-    Ok(Some(draft))
+    let mut text = || {
+        let length = cursor.size("record")?;
+        str::from_utf8(cursor.take(length, "record")?).map_err(|cause| cursor.damaged("record", cause))
+    };
+    let record = ActorRecord { object_path: text()?, native_class: text()?, descriptor: text()? };
+    let complete = || {
+        let mut draft = decode(record, saved_by, classes)?;
+        if draft.actor.hlod().is_some() {
+            let package = PackageFile::open(&path())?;
+            draft.actor.kind = ActorKind::Hlod(Box::new(hlod::read_record(package, draft.actor.label())?));
+        }
+        Ok(draft)
+    };
+    wanted(&record).then(complete).transpose().map_err(|fault| saved_by.explain(fault))
 }
 
 fn extract<'a>(assets: &'a [Asset]) -> Parsed<Option<ActorRecord<'a>>> {
@@ -96,6 +117,7 @@ pub(super) fn decode(record: ActorRecord, saved_by: SavedBy, classes: &Classes) 
         saved_label: descriptor.label.unwrap_or_default(),
         file: Box::default(),
         file_size: 0,
+        file_digest: None,
         native_class: native.path.clone(),
         blueprint: descriptor.blueprint,
         transform: descriptor.transform,

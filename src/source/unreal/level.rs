@@ -16,7 +16,9 @@ use crate::Progress;
 use crate::source::error::{Error, FileFault};
 use crate::source::ledger::Ledger;
 use crate::source::project::{ASSET_ENDING, EXTERNAL_OBJECTS, below};
+use crate::source::records::{self, Record};
 use crate::source::scan::{FoundFile, Scan, Scanned};
+use crate::source::{MapFormat, Store};
 use crate::world::{ActorId, ActorKind, InputRole, InputState, Level, Name, PackageRoot};
 
 /// What the reading of every level shares.
@@ -25,6 +27,7 @@ pub(super) struct LevelSource<'a> {
     pub assets: &'a Assets<'a>,
     pub classes: &'a Classes<'a>,
     pub progress: &'a dyn Progress,
+    pub store: Option<&'a Store>,
 }
 
 /// What one file among the actors gave.
@@ -45,9 +48,9 @@ impl LevelSource<'_> {
         ledger: &mut Ledger,
     ) -> Result<Vec<(ActorId, Pending)>, Error> {
         for folder in folders {
-            for file in
-                self.scan(level, &folder.root, InputRole::Actor, ledger, |found| self.read_actor(level, folder, found))?
-            {
+            let decode = |record: &Record| self.read_actor(level, folder, record);
+            let read = |scan: &Scan| records::read(scan, MapFormat::Unreal, self.store, decode);
+            for file in self.scan(level, &folder.root, InputRole::Actor, ledger, read)? {
                 match file {
                     ActorFile::Actor(draft) => drafts.push(draft),
                     ActorFile::Deleted(file) => ledger.record(&file, InputRole::Actor, InputState::Read),
@@ -75,7 +78,7 @@ impl LevelSource<'_> {
         root: &PackageRoot,
         role: InputRole,
         ledger: &mut Ledger,
-        read: impl Fn(&FoundFile) -> Result<T, FileFault> + Sync,
+        read: impl FnOnce(&Scan) -> Result<Scanned<T>, Error>,
     ) -> Result<Vec<T>, Error> {
         let project = self.assets.project;
         let skip = |subfolder: &str| actor_folders::is_nested_level(project, &level.package, subfolder);
@@ -86,22 +89,23 @@ impl LevelSource<'_> {
             skip: &skip,
             progress: self.progress,
         };
-        let Scanned { items, faults } = scan.read(read)?;
+        let Scanned { items, faults } = read(&scan)?;
         faults.iter().for_each(|(file, fault)| ledger.fail(file, role.clone(), fault));
         Ok(items)
     }
 
-    fn read_actor(&self, level: &Level, folder: &ActorFolder, found: &FoundFile) -> Result<ActorFile, FileFault> {
+    fn read_actor(&self, level: &Level, folder: &ActorFolder, found: &Record) -> Result<ActorFile, FileFault> {
         let file_below = &found.file[folder.root.folder.len() + 1..];
         let mut is_nested = false;
-        let draft = actor_file::read(PackageFile::open(found.path)?, self.classes, |record| {
+        let path = || self.assets.project.path_of(found.file);
+        let draft = actor_file::read(found.bytes, path, self.classes, |record| {
             is_nested = actor_folders::belongs_to_nested_level(&level.package, record.object_path, file_below);
             !is_nested
         })?;
         let Some(mut draft) = draft else {
             return Ok(if is_nested { ActorFile::OfNestedLevel } else { ActorFile::Deleted(found.file.to_owned()) });
         };
-        draft.actor.file = found.file.into();
+        found.mark(&mut draft.actor);
         if let Owner::ContentBundle(bundle) = &folder.owner {
             draft.actor.content_bundle = bundle.guid;
         }
@@ -119,7 +123,7 @@ impl LevelSource<'_> {
             let read = |found: &FoundFile| {
                 Ok((Box::<str>::from(found.file), external_objects::read(PackageFile::open(found.path)?)?))
             };
-            let mut objects = self.scan(level, &root, InputRole::ExternalObject, ledger, read)?;
+            let mut objects = self.scan(level, &root, InputRole::ExternalObject, ledger, |scan| scan.read(read))?;
             objects.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
             for (file, object) in objects {
                 ledger.record(&file, InputRole::ExternalObject, InputState::Read);

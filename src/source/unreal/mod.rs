@@ -30,6 +30,7 @@ use super::ledger::Ledger;
 use super::reader::LevelReader;
 use super::{LoadOptions, Project};
 use crate::world::Actor;
+pub(super) use actor_file::to_record;
 use assets::Assets;
 use classes::Classes;
 use package::PackageFile;
@@ -43,7 +44,8 @@ pub(super) fn with_reader<T>(
 ) -> T {
     let assets = Assets::new(project, &mut ledger);
     let classes = Classes::new(Some(&assets), &options.classes);
-    let source = level::LevelSource { assets: &assets, classes: &classes, progress: options.progress };
+    let source =
+        level::LevelSource { assets: &assets, classes: &classes, progress: options.progress, store: options.store };
     read(&mut reader::UnrealReader::new(source), ledger)
 }
 
@@ -64,6 +66,7 @@ pub(super) fn is_package(path: &Path) -> Result<bool, FileFault> {
 
 pub(super) fn describe_file(path: &Path) -> Result<Option<Actor>, FileFault> {
     let no_config = Default::default();
-    let draft = actor_file::read(PackageFile::open(path)?, &Classes::new(None, &no_config), |_| true)?;
-    Ok(draft.map(|draft| *draft.actor))
+    let package = PackageFile::open(path)?;
+    let draft = actor_file::read(&to_record(&package)?, || path.into(), &Classes::new(None, &no_config), |_| true)?;
+    Ok(draft.map(|draft| Actor { file_size: package.length, ..*draft.actor }))
 }

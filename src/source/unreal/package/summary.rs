@@ -53,15 +53,9 @@ impl Summary {
         outcome.map(|()| summary)
     }
 
-    /// Adds the likely cause to a fault in a file of a release that is newer than any known.
+    /// See [`SavedBy::explain`].
     pub fn explain(&self, fault: FileFault) -> FileFault {
-        match fault {
-            FileFault::Unreadable(cause) if self.saved_by == SavedBy::Newer => FileFault::Unreadable(format!(
-                "it was saved by a release newer than {}, the newest that this worldcook knows, and {cause}",
-                Release::NEWEST
-            )),
-            other => other,
-        }
+        self.saved_by.explain(fault)
     }
 
     fn read_versions(cursor: &mut Cursor, legacy_version: i32) -> Parsed<Self> {

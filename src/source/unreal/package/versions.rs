@@ -1,6 +1,7 @@
 //! The version numbers that decide a file's layout, and the release that they point to.
 
 use super::cursor::{Cursor, Parsed};
+use crate::source::error::FileFault;
 use crate::world::{Guid, Release};
 
 /// The custom versions that matter here. One that a file does not list is -1.
@@ -33,6 +34,30 @@ pub(crate) enum SavedBy {
     Known(Release),
     /// One after [`Release::NEWEST`].
     Newer,
+}
+
+impl SavedBy {
+    /// Adds the likely cause to a fault in a file of a release that is newer than any known.
+    pub fn explain(self, fault: FileFault) -> FileFault {
+        match fault {
+            FileFault::Unreadable(cause) if self == Self::Newer => FileFault::Unreadable(format!(
+                "it was saved by a release newer than {}, the newest that this worldcook knows, and {cause}",
+                Release::NEWEST
+            )),
+            other => other,
+        }
+    }
+
+    pub fn to_byte(self) -> u8 {
+        match self {
+            Self::Known(release) => release.minor() as u8,
+            Self::Newer => u8::MAX,
+        }
+    }
+
+    pub fn from_byte(byte: u8) -> Self {
+        Release::from_version(5, byte.into()).map_or(Self::Newer, Self::Known)
+    }
 }
 
 impl CustomVersions {
