@@ -1,10 +1,109 @@
 //! `worldcook log`.
 
-use super::{Console, Outcome};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::project::ProjectArgs;
+use super::{Console, Outcome, TextOrJson};
+use crate::generate::Generation;
+use crate::log::{self, Comparison, Mode, ParsedLog, Side};
+use crate::support::text_file;
+use crate::support::wording::{grouped, listed, printable};
+use crate::world::World;
+
+/// A log takes about 1.5 KB per actor.
+const LARGEST_LOG: u64 = 2 << 30;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  worldcook log MyGame --map Island > ours.log
+  worldcook log MyGame --map Island --against MyGame/Saved/Logs/WorldPartition/StreamingGeneration-PIE.log")]
+pub(super) struct Args {
+    /// The kind of run whose log to write
+    #[arg(long, value_enum, default_value = "play")]
+    mode: ModeArg,
+    /// List the actors that this log, written by the engine, has in other cells; exits 1 if there are any
+    #[arg(long, value_name = "ENGINE_LOG")]
+    against: Option<PathBuf>,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value = "text", requires = "against")]
+    format: TextOrJson,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`log` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModeArg {
+    /// Play in the editor, or a standalone game started from it
+    Play,
+    /// A cook
+    Cook,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    let engine_log = args.against.as_deref().map(read_engine_log).transpose()?;
+    let project = args.project.open()?;
+    let (world, generation) = project.generate(console)?;
+    project.mention_findings(&world, &generation, console);
+    let mode = match args.mode {
+        ModeArg::Play => Mode::Play,
+        ModeArg::Cook => Mode::Cook,
+    };
+    let Some(engine_log) = engine_log else {
+        console.print(|out| log::write(&world, &generation, mode, out))?;
+        return Ok(Outcome::Passed);
+    };
+    let comparison = Comparison::new(&engine_log, &own_log(&world, &generation, mode)?, &world);
+    match args.format {
+        TextOrJson::Text => console.print(|out| write_comparison(out, &comparison))?,
+        TextOrJson::Json => console.print_json(&comparison)?,
+    }
+    if !comparison.agrees() {
+        console.note(
+            "check that --mode and --engine are those of the engine's run, and that every edit was saved before it",
+        );
+    }
+    Ok(if comparison.agrees() { Outcome::Passed } else { Outcome::Failed })
+}
+
+fn read_engine_log(path: &Path) -> anyhow::Result<ParsedLog> {
+    let read = || -> anyhow::Result<_> {
+        let bytes = text_file::read_bytes(path, LARGEST_LOG)?;
+        Ok(ParsedLog::parse(&text_file::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)))?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Both sides go through one reader, so that they are compared on the same terms.
+fn own_log(world: &World, generation: &Generation, mode: Mode) -> anyhow::Result<ParsedLog> {
+    let mut bytes = Vec::new();
+    log::write(world, generation, mode, &mut bytes)?;
+    ParsedLog::parse(&String::from_utf8_lossy(&bytes)).context("cannot read back worldcook's own log")
+}
+
+fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    let cells = |cells: &[String]| if cells.is_empty() { "nowhere".to_owned() } else { listed(cells, 5) };
+    for actor in &comparison.misplaced {
+        let label = actor.label.as_ref().unwrap_or(&actor.name);
+        let file = actor.file.as_deref().unwrap_or("no file of the project holds it");
+        writeln!(out, "'{}' ({})", printable(label), printable(file))?;
+        writeln!(out, "  engine:    {}", printable(&cells(&actor.engine)))?;
+        writeln!(out, "  worldcook: {}", printable(&cells(&actor.worldcook)))?;
+    }
+    for cluster in &comparison.cluster_differences {
+        let side = if cluster.only_in == Side::Engine { "the engine" } else { "worldcook" };
+        writeln!(out, "Only {side} has the cluster of {}", printable(&listed(&cluster.actors, 5)))?;
+    }
+    let [actors, clusters] = [&comparison.actors, &comparison.clusters]
+        .map(|score| format!("{} of {}", grouped(score.agreed as u64), grouped(score.total as u64)));
+    match comparison.cells_compared {
+        true => writeln!(out, "{actors} actors are in the engine's cell; {clusters} clusters are the engine's."),
+        false => writeln!(
+            out,
+            "{actors} actors take part in both. A log of 5.0 or of an HLOD build has no cells to compare."
+        ),
+    }
 }

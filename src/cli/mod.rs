@@ -78,6 +78,14 @@ enum Command {
     Synth(synth::Args),
 }
 
+/// `--format`, for the commands that have no other forms.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
 /// How a command ends when it could do its job. When it could not, it returns an error and the status is 2.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {

@@ -6,7 +6,7 @@ use anyhow::bail;
 
 use super::Console;
 use crate::config::Config;
-use crate::finding::Code;
+use crate::finding::{Code, Tally};
 use crate::generate::{Generation, generate};
 use crate::source::{LoadOptions, MapFile, MapKind, Project};
 use crate::support::wording::{counted, listed};
@@ -116,6 +116,14 @@ impl OpenProject {
         warn_if_incomplete(&world, console);
         let generation = generate(&world)?;
         Ok((world, generation))
+    }
+
+    /// Like the engine, a command that applies the fix-ups says that there were findings, and goes on.
+    pub fn mention_findings(&self, world: &World, generation: &Generation, console: &Console) {
+        let tally = Tally::of(&crate::check::findings(world, generation, &self.config));
+        if tally.errors + tally.warnings > 0 {
+            console.warn(format_args!("{} has {tally}; `worldcook validate` lists them", world.map()));
+        }
     }
 
     fn mention_skipped_levels(&self, maps: &[&MapFile], console: &Console) {

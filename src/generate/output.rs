@@ -230,6 +230,11 @@ impl LevelPlan {
         }
     }
 
+    /// Every member, cluster after cluster.
+    pub fn members_by_cluster(&self) -> &[ActorId] {
+        &self.members
+    }
+
     pub fn members(&self, cluster: ClusterId) -> &[ActorId] {
         let range = &self.cluster(cluster).members;
         &self.members[range.start as usize..range.end as usize]

@@ -1,11 +1,24 @@
 //! The engine's streaming generation log: write it, read it, and compare two.
 
+mod cells;
+mod compare;
+mod containers;
+mod descriptor;
+mod lines;
+mod listing;
+mod parse;
+mod printer;
+
 use std::io::{self, Write};
 
-use crate::generate::Generation;
-use crate::world::World;
+pub(crate) use compare::{Comparison, Side};
+pub(crate) use parse::ParsedLog;
 
-/// The kind of run that a log is of.
+use crate::generate::{ActorInstance, Generation};
+use crate::world::rules::Rules;
+use crate::world::{Actor, Level, World};
+
+/// The kind of run that a log is of. The cells are the same, but the engine lists what is always loaded differently.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
@@ -16,7 +29,33 @@ pub enum Mode {
     Cook,
 }
 
-/// Writes the log as the world's release would.
-pub fn write(world: &World, _: &Generation, _: Mode, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "[+] Containers:\n |- [+] Container: {}", world.map())
+/// Writes the log in the format of the world's release. The bytes do not depend on the number of threads.
+pub fn write(world: &World, generation: &Generation, mode: Mode, out: &mut dyn Write) -> io::Result<()> {
+    let source = Source { world, generation, mode, rules: world.rules() };
+    let mut printer = printer::Printer::new(source.rules.log, out);
+    if source.rules.log.has_cells {
+        containers::write(&mut printer, &source)?;
+        cells::write(&mut printer, &source)?;
+    } else {
+        containers::write_early(&mut printer, &source)?;
+    }
+    printer.flush()
+}
+
+/// What a log is written from.
+struct Source<'a> {
+    world: &'a World,
+    generation: &'a Generation,
+    mode: Mode,
+    rules: Rules,
+}
+
+impl Source<'_> {
+    fn actor(&self, instance: ActorInstance) -> &Actor {
+        self.generation.actor(self.world, instance)
+    }
+
+    fn level_of(&self, instance: ActorInstance) -> &Level {
+        self.world.level(self.generation.container(instance.container).level)
+    }
 }

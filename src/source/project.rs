@@ -1,5 +1,6 @@
 //! A project: its maps, and which file each package name stands for.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use super::scan::{Scan, ends_with};
 use super::{text, unreal};
 use crate::support::suggest;
 use crate::support::wording::{counted, listed};
-use crate::world::{Name, PackageRoot, Release};
+use crate::world::{InputState, Name, PackageRoot, Release};
 
 pub(crate) const EXTERNAL_ACTORS: &str = "__ExternalActors__";
 pub(crate) const EXTERNAL_OBJECTS: &str = "__ExternalObjects__";
@@ -260,6 +261,27 @@ impl Project {
     /// The folders that hold the external actors, or objects, of the level `package`.
     pub(super) fn external_folders(&self, kind: &str, package: &str) -> Vec<PackageRoot> {
         split_mount(package).map_or_else(Vec::new, |(mount, path)| self.folders_of(&format!("/{mount}/{kind}/{path}")))
+    }
+
+    /// The files of a map's external actors and objects, found without reading the map.
+    pub(crate) fn external_files(&self, map: &MapFile) -> Result<Vec<(Box<str>, InputState)>, Error> {
+        let state_of = |path: &Path| {
+            let mut start = Vec::new();
+            std::fs::File::open(path)?.take(64).read_to_end(&mut start)?;
+            FileFault::refuse_lfs_pointer(&start)
+        };
+        let mut files = Vec::new();
+        for root in
+            [EXTERNAL_ACTORS, EXTERNAL_OBJECTS].into_iter().flat_map(|kind| self.external_folders(kind, &map.package))
+        {
+            let endings = [map.format.actor_ending()];
+            let scan =
+                Scan { root: self.root(), folder: &root.folder, endings: &endings, skip: &|_| false, progress: &() };
+            let scanned = scan.read(|found| state_of(found.path).map(|()| (found.file.into(), InputState::Read)))?;
+            files.extend(scanned.items);
+            files.extend(scanned.faults.iter().map(|(file, fault)| (file.as_str().into(), fault.into())));
+        }
+        Ok(files)
     }
 
     /// The folders that a package path stands for, in whatever case they have on disk.

@@ -113,6 +113,8 @@ pub(crate) struct LogRules {
     /// A cook lists the always-loaded cell's actors as persistent, without the WorldDataLayers actor.
     pub cook_merges_always_loaded: bool,
     pub containers_have_hlod_relevance: bool,
+    /// In play, a cell also lists the actors that its members refer to only in the editor.
+    pub lists_editor_only_targets: bool,
 }
 
 /// The forms of the descriptor line. Each adds to the one before, so they are ordered.
@@ -219,6 +221,7 @@ impl Rules {
                 },
                 cook_merges_always_loaded: since(V5_3),
                 containers_have_hlod_relevance: since(V5_6),
+                lists_editor_only_targets: since(V5_4),
             },
         }
     }

@@ -1,0 +1,155 @@
+//! The line that describes one actor. Its values are the saved ones, before any fix-up.
+
+use super::Source;
+use super::lines::Lines;
+use crate::world::rules::DescriptorForm;
+use crate::world::{Aabb, Actor, ActorId, DVec3, LevelId, Name, OrientedBox, Rotator};
+
+pub(super) fn write(lines: &mut Lines, source: &Source, level: LevelId, id: ActorId) {
+    let holder = source.world.level(level);
+    let (actor, form) = (holder.actor(id), source.rules.log.descriptor);
+    let folder = holder.saved_folders.get(&actor.guid).unwrap_or(&actor.folder).as_ref();
+    let mut line = Line { lines, form, actor };
+    line.lines.plain("Guid:").guid(actor.guid);
+    line.identity();
+    line.flag("SpatiallyLoaded", source.generation.plan(level).view(id).saved.spatial);
+    line.bounds();
+    line.name("RuntimeGrid", actor.grid.as_ref());
+    line.flag("EditorOnly", actor.editor_only);
+    match form {
+        DescriptorForm::ShortClass => line.early_tail(folder),
+        _ => line.tail(folder),
+    }
+    if form >= DescriptorForm::RelativeBounds {
+        line.view(source, level, id);
+    }
+    lines.end();
+}
+
+struct Line<'a> {
+    lines: &'a mut Lines,
+    form: DescriptorForm,
+    actor: &'a Actor,
+}
+
+impl Line<'_> {
+    fn key(&mut self, key: &str) -> &mut Lines {
+        self.lines.plain(" ").plain(key).plain(":")
+    }
+
+    fn name(&mut self, key: &str, value: Option<&Name>) {
+        self.key(key).text(value.map_or("None", Name::as_str));
+    }
+
+    fn flag(&mut self, key: &str, value: bool) {
+        let is_numeric = (DescriptorForm::Labelled..DescriptorForm::SeparateBounds).contains(&self.form);
+        self.key(key).plain(if is_numeric { ["0", "1"] } else { ["false", "true"] }[usize::from(value)]);
+    }
+
+    fn identity(&mut self) {
+        let actor = self.actor;
+        if self.form == DescriptorForm::ShortClass {
+            self.key("Class").text(actor.native_class.short());
+            self.key("Name").text(&actor.name);
+            return;
+        }
+        if actor.blueprint.is_some() || self.form < DescriptorForm::SeparateBounds {
+            self.key("BaseClass").text(actor.blueprint.as_deref().unwrap_or_default());
+        }
+        self.key("NativeClass").text(&actor.native_class);
+        self.key("Name").text(&actor.name);
+        self.key("Label").text(if actor.saved_label.is_empty() { "None" } else { &actor.saved_label });
+    }
+
+    fn bounds(&mut self) {
+        let (actor, runtime) = (self.actor, self.actor.bounds);
+        let editor = actor.editor_bounds.as_ref().map_or(runtime, |editor| editor.world);
+        match self.form {
+            DescriptorForm::ShortClass | DescriptorForm::Labelled => _ = self.key("Bounds").aabb(runtime),
+            DescriptorForm::EditorBoundsIfDifferent if editor != runtime => {
+                self.key("Bounds").plain("(Editor:").aabb(editor).plain(" Runtime:").aabb(runtime).plain(")");
+            }
+            DescriptorForm::OutlinerFlags | DescriptorForm::EditorBoundsIfDifferent => match runtime {
+                Some(_) => _ = self.key("Bounds").aabb(runtime),
+                None => _ = self.key("Bounds").plain("Invalid"),
+            },
+            DescriptorForm::SeparateBounds => {
+                self.key("EditorBounds").aabb(editor).plain(" RuntimeBounds:").aabb(runtime);
+            }
+            DescriptorForm::RelativeBounds => {
+                let relative = actor.editor_bounds.as_ref().map_or(actor.relative_bounds, |editor| editor.relative);
+                self.box_and_relative_box(["EditorBounds", "EditorBoundsRelative"], editor, relative);
+                self.box_and_relative_box(["RuntimeBounds", "RuntimeBoundsRelative"], runtime, actor.relative_bounds);
+            }
+        }
+    }
+
+    fn box_and_relative_box(&mut self, keys: [&str; 2], world: Option<Aabb>, relative: Option<OrientedBox>) {
+        let lines = self.key(keys[0]);
+        if world.is_some() {
+            lines.aabb(world)
+        } else {
+            lines.plain("IsValid=false")
+        };
+        // An engine that loads an older file works the relative box out.
+        let relative = relative.or_else(|| Some(OrientedBox::relative_to(&world?, &self.actor.transform)));
+        let lines = self.key(keys[1]);
+        let Some(OrientedBox { center, rotation, half_size }) = relative else {
+            lines.plain("IsValid=false");
+            return;
+        };
+        let Rotator { pitch, yaw, roll } = Rotator::from_quat(rotation);
+        lines
+            .plain("IsValid=true, Center=(")
+            .vector(center)
+            .plain("), Rotation=(")
+            .vector(DVec3::new(roll, pitch, yaw));
+        lines.plain("), Extents=(").vector(half_size).plain(")");
+    }
+
+    fn early_tail(&mut self, folder: Option<&Name>) {
+        let actor = self.actor;
+        self.flag("LevelBoundsRelevant", actor.level_bounds_relevant);
+        self.flag("HLODRelevant", actor.hlod_relevant);
+        self.name("FolderPath", folder);
+        self.key("FolderGuid").guid(actor.folder_guid).plain(" Parent:").guid(actor.parent);
+    }
+
+    fn tail(&mut self, folder: Option<&Name>) {
+        let actor = self.actor;
+        self.flag("RuntimeOnly", actor.runtime_only);
+        self.flag("HLODRelevant", actor.hlod_relevant);
+        if self.form >= DescriptorForm::OutlinerFlags {
+            self.flag("ListedInSceneOutliner", actor.listed_in_outliner);
+            self.flag("IsMainWorldOnly", actor.main_world_only);
+        }
+        if let Some(parent) = actor.parent.non_zero() {
+            self.key("Parent").guid(parent);
+        }
+        for (key, name) in [("HLODLayer", actor.hlod_layer.as_ref()), ("FolderPath", folder)] {
+            if name.is_some() {
+                self.name(key, name);
+            }
+        }
+        if let Some(folder) = actor.folder_guid.non_zero() {
+            self.key("FolderGuid").guid(folder);
+        }
+    }
+
+    /// The flags that record the fix-ups.
+    fn view(&mut self, source: &Source, level: LevelId, id: ActorId) {
+        let plan = source.generation.plan(level);
+        let view = plan.view(id);
+        let fixed = plan.cluster_of(id).map_or(&view.validated, |cluster| &plan.cluster(cluster).streaming);
+        let is_disabled = !source.world.settings.streaming_enabled;
+        self.lines.plain(" View=(RuntimeGrid=none RuntimeHLODLayer=none");
+        for (key, is_forced) in [
+            (" bIsForcedNonSpatiallyLoaded=", is_disabled || (view.saved.spatial && !fixed.spatial)),
+            (" bIsForcedNoRuntimeGrid=", is_disabled || (view.saved.grid.is_some() && fixed.grid.is_none())),
+            (" bIsForcedNoDataLayers=", !view.saved.layers.is_empty() && fixed.layers.is_empty()),
+        ] {
+            self.lines.plain(key).plain(if is_forced { "true" } else { "false" });
+        }
+        self.lines.plain(" bIsForceNoHLODLayer=false bIsForcedHLODIrrelevant=false)");
+    }
+}

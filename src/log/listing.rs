@@ -1,0 +1,95 @@
+//! Which actors the log lists where. The engine divides what is always loaded differently in play and in a cook.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Mode, Source};
+use crate::generate::{ActorInstance, Cell, ContainerId};
+use crate::world::rules::AlwaysLoadedCells;
+use crate::world::{Actor, ActorKind, Name};
+
+pub(super) struct Listing<'a> {
+    /// By path.
+    pub persistent: Vec<ActorInstance>,
+    pub cells: Vec<ListedCell<'a>>,
+}
+
+pub(super) struct ListedCell<'a> {
+    pub cell: &'a Cell,
+    pub members: Cow<'a, [ActorInstance]>,
+    /// The targets of editor-only references, which play loads with the cell.
+    pub guests: Vec<ActorInstance>,
+    /// Otherwise it only counts in the statistics of its grid level.
+    pub is_shown: bool,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(source: &Source<'a>) -> Self {
+        let (mut persistent, mut cells) = (Vec::new(), Vec::new());
+        let rules = source.rules.log;
+        let is_merged = source.mode == Mode::Cook && rules.cook_merges_always_loaded;
+        for cell in &source.generation.always_loaded {
+            let mut members = cell.actors.clone();
+            let is_the_maps = |actor: &mut ActorInstance| actor.container == ContainerId::MAIN;
+            if source.mode == Mode::Play {
+                persistent.extend(members.extract_if(.., is_the_maps));
+            } else if is_merged {
+                members.retain(|&actor| source.actor(actor).kind != ActorKind::WorldDataLayers);
+                persistent.extend(&members);
+            }
+            let is_shown = rules.always_loaded_cells != AlwaysLoadedCells::CountedOnly && !is_merged;
+            if !members.is_empty() {
+                cells.push(ListedCell { cell, members: members.into(), guests: Vec::new(), is_shown });
+            }
+        }
+        let streamed = |cell: &'a Cell| ListedCell {
+            cell,
+            members: (&cell.actors).into(),
+            guests: guests(source, cell),
+            is_shown: true,
+        };
+        cells.par_extend(source.generation.cells[1..].par_iter().map(streamed));
+        if rules.always_loaded_cells == AlwaysLoadedCells::Listed {
+            cells.sort_by_key(|listed| &listed.cell.object_name);
+        }
+        persistent.par_sort_by(|&left, &right| {
+            let level = |actor: ActorInstance| &source.level_of(actor).package;
+            let by_level = if left.container == right.container {
+                std::cmp::Ordering::Equal
+            } else {
+                level(left).cmp(level(right))
+            };
+            by_level.then_with(|| Name::compare(&source.actor(left).name, &source.actor(right).name))
+        });
+        Self { persistent, cells }
+    }
+}
+
+impl ListedCell<'_> {
+    pub fn actor_count(&self) -> usize {
+        self.members.len() + self.guests.len()
+    }
+}
+
+fn guests(source: &Source, cell: &Cell) -> Vec<ActorInstance> {
+    if source.mode != Mode::Play || !source.rules.log.lists_editor_only_targets {
+        return Vec::new();
+    }
+    let targets = |(&member, actor): (&ActorInstance, &Actor)| -> Vec<ActorInstance> {
+        let references = actor.references.iter().filter(|reference| reference.editor_only);
+        references
+            .filter_map(|reference| {
+                Some(ActorInstance { actor: source.level_of(member).find(reference.target)?, ..member })
+            })
+            .collect()
+    };
+    let mut guests: Vec<_> =
+        cell.actors.iter().map(|member| (member, source.actor(*member))).flat_map(targets).collect();
+    if !guests.is_empty() {
+        let mut listed: FxHashSet<_> = cell.actors.iter().copied().collect();
+        guests.retain(|&guest| listed.insert(guest));
+    }
+    guests
+}
