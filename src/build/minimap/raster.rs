@@ -107,7 +107,8 @@ impl<'a> HeightField<'a> {
 
     fn ramp(&self, height: f32) -> Vec3 {
         let [low, high] = self.frame.height_range;
-        let place = ((f64::from(height) - low) / (high - low)).clamp(0.0, 1.0) as f32 * (RAMP.len() - 1) as f32;
+        // Most of a world is near its lowest level, so that is where the colours change fastest.
+        let place = ((f64::from(height) - low) / (high - low)).clamp(0.0, 1.0).sqrt() as f32 * (RAMP.len() - 1) as f32;
         let step = (place as usize).min(RAMP.len() - 2);
         Vec3::from(RAMP[step]).lerp(RAMP[step + 1].into(), place - step as f32)
     }
