@@ -34,9 +34,8 @@ impl Builder for Cull {
 
     fn build(&self, scene: &Scene, region: &Region) -> Result<Vec<Value>, Error> {
         let side = |actor: &SceneActor| actor.bounds().map_or(0.0, |bounds| bounds.size().max_element());
-        let is_kept = |actor: &&SceneActor| {
-            side(actor) >= self.drop_below && scene.data_layers(actor.cell()).next().is_none()
-        };
+        let is_kept =
+            |actor: &&SceneActor| side(actor) >= self.drop_below && scene.data_layers(actor.cell()).next().is_none();
         let (small, large): (Vec<_>, Vec<_>) =
             region.actors().iter().filter(is_kept).partition(|actor| side(actor) < self.merge_below);
         let copy = |actor: &SceneActor| {
@@ -53,7 +52,8 @@ impl Builder for Cull {
 /// One actor at the origin, with the meshes of all the `sources`.
 fn text_actor(scene: &Scene, name: &str, label: &str, sources: &[&SceneActor]) -> Value {
     let mut instances = BTreeMap::<Name, Vec<Value>>::new();
-    for batch in sources.iter().flat_map(|actor| scene.meshes(actor).unwrap_or_default()).filter(|batch| batch.visible) {
+    for batch in sources.iter().flat_map(|actor| scene.meshes(actor).unwrap_or_default()).filter(|batch| batch.visible)
+    {
         let invertible = batch.matrices.iter().filter(|matrix| matrix.determinant().is_normal());
         instances.entry(batch.mesh).or_default().extend(invertible.map(|matrix| {
             let (scale, rotation, location) = matrix.to_scale_rotation_translation();

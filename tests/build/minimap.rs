@@ -1,0 +1,79 @@
+//! `build minimap`.
+
+use tiny_skia::Pixmap;
+
+use crate::*;
+
+fn block(name: &str, min: [i32; 3], max: [i32; 3]) -> Value {
+    json!({"name": name, "bounds": {"min": min, "max": max}})
+}
+
+/// The pixel over a point of the world, found through the transform in `minimap.json`.
+fn pixel_at((out, minimap): &(Scratch, Value), x: f64, y: f64) -> [u8; 4] {
+    let number = |value: &Value| value.as_f64().unwrap();
+    let mut tiles = minimap["tiles"].as_array().unwrap().iter();
+    let found = tiles.find_map(|tile| {
+        let [column, row] = [(x, 0), (y, 1)]
+            .map(|(at, axis)| (at - number(&tile["origin"][axis])) / number(&minimap["centimetres_per_pixel"]));
+        let is_inside =
+            (0.0..number(&tile["width"])).contains(&column) && (0.0..number(&tile["height"])).contains(&row);
+        let image = is_inside.then(|| Pixmap::load_png(out.join(tile["file"].as_str().unwrap())).unwrap())?;
+        image.pixel(column as u32, row as u32)
+    });
+    found.map(|pixel| [pixel.red(), pixel.green(), pixel.blue(), pixel.alpha()]).expect("a tile over the point")
+}
+
+fn brightness(pixel: [u8; 4]) -> u32 {
+    pixel[..3].iter().map(|&part| u32::from(part)).sum()
+}
+
+#[test]
+fn geometry_lies_where_the_transform_says_and_higher_is_lighter() {
+    let actors = [
+        block("Low", [0, 0, 0], [1000, 1000, 100]),
+        block("High", [4000, 0, 0], [5000, 1000, 3000]),
+        ball("Ball", [2000.0, 2500.0, 100.0]),
+        block("Dome", [-900_000; 3], [900_000; 3]),
+    ];
+    let minimap = build("minimap", &project(map(json!({})), actors), &["--pixel", "10"]);
+    assert!((500..520).contains(&minimap.1["width"].as_u64().unwrap()), "the sky does not widen the frame");
+    assert!(brightness(pixel_at(&minimap, 4500.0, 500.0)) > brightness(pixel_at(&minimap, 500.0, 500.0)) + 200);
+    let is_drawn = |x, y| pixel_at(&minimap, x, y)[3] == 255;
+    assert!(is_drawn(2000.0, 2500.0) && is_drawn(2080.0, 2500.0));
+    assert!(!is_drawn(2090.0, 2590.0) && !is_drawn(2500.0, 2000.0) && !is_drawn(1020.0, 500.0));
+}
+
+#[test]
+fn what_stands_on_a_landscape_shows_although_it_is_below_the_top_of_its_bounds() {
+    let land = with(
+        block("Land", [0, 0, 0], [2000, 2000, 5000]),
+        json!({"class": "/Script/Landscape.LandscapeStreamingProxy"}),
+    );
+    let minimap =
+        build("minimap", &project(map(json!({})), [land, ball("A", [1000.0, 1000.0, 100.0])]), &["--size", "100"]);
+    assert_ne!(pixel_at(&minimap, 1000.0, 1000.0), pixel_at(&minimap, 500.0, 500.0));
+}
+
+#[test]
+fn tiles_join_into_the_same_picture_and_old_ones_are_removed() {
+    let island = Scratch::copy_of(&common::fixture("island"));
+    let (whole, one) = build("minimap", &island, &["--size", "150"]);
+    let (out, tiled) = build("minimap", &island, &["--size", "150", "--tile-size", "32"]);
+    assert_eq!((&tiled["rows"], &tiled["geometry"]), (&json!(5), &one["geometry"]));
+    let picture = Pixmap::load_png(whole.join("minimap.png")).unwrap();
+    for tile in tiled["tiles"].as_array().unwrap() {
+        let image = Pixmap::load_png(out.join(tile["file"].as_str().unwrap())).unwrap();
+        let [x, y] = ["column", "row"].map(|key| tile[key].as_i64().unwrap() as i32 * 32);
+        let area = tiny_skia::IntRect::from_xywh(x, y, image.width(), image.height()).unwrap();
+        assert!(picture.clone_rect(area).unwrap() == image, "{tile}");
+    }
+    try_build("minimap", island.path(), &out, &["--size", "150"]).exits(0);
+    assert!(common::read_tree(out.path()) == common::read_tree(whole.path()));
+}
+
+#[test]
+fn an_empty_map_has_a_minimap_and_an_endless_one_is_refused() {
+    let project = project(map(json!({})), []);
+    assert_eq!(pixel_at(&build("minimap", &project, &["--size", "16"]), 0.0, 0.0), [0; 4]);
+    try_build("minimap", project.path(), &Scratch::new(), &["--pixel", "0.0001"]).exits(2).says("the limit");
+}
