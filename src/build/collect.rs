@@ -37,7 +37,10 @@ impl Filter {
         let actors = || scene.world().actors();
         let misses = |noun: &'static str, wanted: &[String], known: BTreeSet<&str>| -> Vec<String> {
             let absent = wanted.iter().filter(|wanted| !known.iter().any(|name| name.eq_ignore_ascii_case(wanted)));
-            let word = |wanted: &String| match suggest::probably_meant(wanted, known.iter().copied()) {
+            let word = |wanted: &String| match suggest::probably_meant(
+                wanted,
+                known.iter().copied().filter(|name| !name.contains('/')),
+            ) {
                 Some(meant) => format!("no actor has the {noun} `{wanted}`; did you mean `{meant}`?"),
                 None => format!("no actor has the {noun} `{wanted}`"),
             };

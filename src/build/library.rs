@@ -1,14 +1,16 @@
 //! Finds the glTF file of a mesh, and keeps the meshes that were read.
 
+use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::{fs, io};
 
 use rustc_hash::FxHashMap;
+use walkdir::WalkDir;
 
 use super::mesh::Mesh;
 use super::{Error, MeshBatch, gltf};
-use crate::source::scan::Scan;
+use crate::source::scan::ends_with;
 use crate::world::Name;
 
 /// Meshes are forgotten, and read again when needed, once they take this much memory.
@@ -37,21 +39,22 @@ impl MeshLibrary {
     }
 
     pub fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
-        let refuse = |cause| Error::Refused(format!("cannot take meshes from {}: {cause}", folder.display()));
-        fs::read_dir(folder).map_err(|cause: io::Error| refuse(cause.to_string()))?;
-        let scan = Scan { root: folder, folder: ".", endings: &ENDINGS, skip: &|_| false, progress: &() };
-        let scanned = scan.read(|found| Ok(found.file.to_owned()))?;
-        // One that cannot be opened is listed, and fails if it is needed.
-        let mut files: Vec<_> = scanned.faults.into_iter().map(|(file, _)| file).chain(scanned.items).collect();
-        if files.is_empty() {
-            return Err(refuse("it holds no .glb and no .gltf file".to_owned()));
+        let refuse =
+            |cause: &dyn Display| Error::Refused(format!("cannot take meshes from {}: {cause}", folder.display()));
+        fs::read_dir(folder).map_err(|cause| refuse(&cause))?;
+        let is_mesh = |path: &Path| ENDINGS.iter().any(|ending| ends_with(path.as_os_str().as_encoded_bytes(), ending));
+        for entry in WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name() {
+            let path = match entry {
+                Ok(entry) => entry.into_path(),
+                // A dead link is listed, and fails if it is needed.
+                Err(error) if error.path().is_some_and(|path| !path.is_dir()) => error.path().unwrap_or(folder).into(),
+                Err(error) => return Err(refuse(&error)),
+            };
+            if let Some(file) = path.strip_prefix(folder).ok().filter(|file| is_mesh(file)) {
+                self.exported.entry(key(&file.to_string_lossy())).or_insert(path);
+            }
         }
-        files.sort();
-        for file in &files {
-            let file = file.trim_start_matches("./");
-            self.exported.entry(key(file)).or_insert_with(|| folder.join(file));
-        }
-        Ok(())
+        if self.exported.is_empty() { Err(refuse(&"it holds no .glb and no .gltf file")) } else { Ok(()) }
     }
 
     /// The geometry of a batch's mesh, if a glTF file is named or found for it.

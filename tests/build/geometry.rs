@@ -29,7 +29,7 @@ fn geometry_falls_back_from_gltf_to_the_meshs_box_to_the_actors_bounds() {
 
     for file in ["Game/Props/Big Rock.gltf", "Content/props/big rock.GLTF", "Props/Big Rock.gltf"] {
         let meshes = Scratch::new();
-        glb::write_ball(&meshes.join(file), 4, 0.0);
+        [file, "A.gltf", "Z/Big Rock.gltf"].iter().for_each(|file| glb::write_ball(&meshes.join(file), 4, 0.0));
         let (_, stats) = build("stats", &project, &["--meshes", meshes.path().to_str().unwrap()]);
         assert_eq!(counts(&stats), [3, 0, 5, 1], "{file}");
     }
