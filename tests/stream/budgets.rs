@@ -1,0 +1,99 @@
+//! Budgets, through `validate` and `simulate`.
+
+use serde_json::Value;
+
+use crate::common::{Run, Scratch, command};
+use crate::scenarios::drive;
+use crate::worldcook;
+use crate::worlds::{cook, street, street_cell};
+
+fn validate(project: &Scratch, config: &str) -> Run {
+    project.write("worldcook.toml", config);
+    worldcook!("validate", project, "--format", "json")
+}
+
+fn messages(run: &Run) -> Vec<String> {
+    let findings = run.json()["findings"].take();
+    let budgets = findings.as_array().unwrap().iter().filter(|finding| finding["code"] == "budget-exceeded");
+    budgets.map(|finding| finding["message"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn each_budget_passes_at_its_limit_and_fails_one_below() {
+    let project = street();
+    let cases = [
+        ("cell.actors", "", 30, "holds 30 actors"),
+        ("always_loaded.actors", "", 1, "always loaded comes to 1 actor"),
+        ("always_loaded.bytes", "", 39, "(39 bytes)"),
+        ("resident.cells", "", 5, "streaming loads 5 cells"),
+        ("resident.actors", "", 25, "M_G_L0_X6_Y0 (21 actors)"),
+        ("resident.actors", "layers.Night = 'loaded'", 35, "streaming loads 35 actors"),
+    ];
+    for (key, more, limit, complaint) in cases {
+        validate(&project, &format!("[budgets]\n{more}\n{key} = {limit}")).exits(0);
+        let run = validate(&project, &format!("[budgets]\n{more}\n{key} = {}", limit - 1)).exits(1);
+        assert_eq!(messages(&run).len(), 1);
+        run.says(complaint).says(&format!("`budgets.{key}` allows {}", limit - 1));
+    }
+}
+
+#[test]
+fn a_scenario_that_stalls_breaks_its_budgets() {
+    let project = street();
+    let config = "[budgets.scenario]\nfiles = ['drive.json']\nstalls = 0\nstall_seconds = 0.1\nlate_cells = 0\nreloaded_cells = 0";
+    project.write("drive.json", drive(500).to_string());
+    validate(&project, config).exits(0);
+    let file = project.write("drive.json", drive(6000).to_string());
+    let run = validate(&project, config).exits(1).says("In scenario drive.json, 'game' stalls").says(&street_cell(2));
+    assert_eq!(messages(&run).len(), 3);
+    assert_eq!(
+        messages(&worldcook!("simulate", project, "--scenario", file, "--format", "json").exits(1)),
+        messages(&run)
+    );
+    validate(&project, &config.replace("drive", "gone")).exits(2).says("gone.json");
+}
+
+#[test]
+fn a_map_has_its_own_budgets_above_the_general_ones() {
+    let project = street();
+    let general = "[budgets]\nresident = {actors = 10, bytes = '1 MiB'}\n";
+    validate(&project, general).exits(1);
+    validate(&project, &format!("{general}[budgets.maps.m.resident]\nactors = 25")).exits(0);
+    validate(&project, &format!("{general}[budgets.maps.'/Game/Maps/M'.resident]\nbytes = '1 kB'"))
+        .says("allows 1,000");
+}
+
+#[test]
+fn a_budget_that_could_not_be_judged_is_an_error() {
+    let project = street();
+    let faults = [
+        ("layers.Day = 'loaded'\nresident.cells = 9", "the choices are: Night"),
+        ("resident.bytes = '20 M'", "is not a size"),
+        ("resident.actor = 5", "did you mean `actors`?"),
+        ("cell.cells = 5", "one cell's limits are"),
+        ("scenario.files = ['drive.json']", "but no limit"),
+        ("maps.Other.resident.cells = 1", "Other"),
+    ];
+    for (config, complaint) in faults {
+        validate(&project, &format!("[budgets]\n{config}")).exits(2).says(complaint);
+    }
+}
+
+#[test]
+fn simulate_judges_a_cook_by_the_config_in_the_current_folder_in_every_format() {
+    let project = street();
+    let out = cook(&project);
+    let fingerprint = |run: Run| run.json()["findings"][0]["fingerprint"].take();
+    let expected = fingerprint(validate(&project, "[budgets.resident]\nactors = 20"));
+    let simulate =
+        |words: &[&str]| Run::of(command().current_dir(project.path()).arg("simulate").arg(&out).args(words));
+    for format in ["text", "json", "csv", "sarif", "junit", "github", "teamcity", "markdown"] {
+        simulate(&["--format", format]).exits(1).says("streaming loads 25 actors");
+    }
+    assert_ne!(expected, Value::Null);
+    assert_eq!(fingerprint(simulate(&["--format", "json"])), expected);
+    simulate(&["--at", "0,0,0"]).exits(0);
+    simulate(&["--at", "6000,0,0"]).exits(1).says("streaming loads 24 actors");
+    project.write("worldcook.toml", "[budgets.resident]\nactors = 20\n[severity]\nbudget-exceeded = 'warning'");
+    simulate(&[]).exits(0).says("warning");
+}

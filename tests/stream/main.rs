@@ -1,0 +1,22 @@
+//! The streaming library, `simulate` and the budgets.
+
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod allocations;
+mod budgets;
+mod corpus;
+mod game;
+mod life;
+mod loaders;
+mod model;
+mod order;
+mod query;
+mod scenarios;
+mod servers;
+mod simulate;
+mod sweep;
+mod switches;
+mod worlds;
