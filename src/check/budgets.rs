@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use super::simulate::{self, Breakdown, Conditions, Load, Measure, Playback, Point, Scenario, Stage, Summary};
 use crate::config::Config;
-use crate::config::budgets::{Budgets, Limits};
+use crate::config::budgets::{Budgets, Limits, names_map};
 use crate::cooked::folder::MANIFEST_FILE;
 use crate::finding::{Code, Finding};
 use crate::generate::Generation;
+use crate::source::Project;
 use crate::stream::CellId;
 use crate::support::wording::{counted, grouped, listed};
 use crate::world::{Actor, DVec3, World};
@@ -32,6 +33,21 @@ pub(crate) fn findings(world: &World, generation: &Generation, config: &Config) 
     }
     let stage = Stage::new(generation.manifest(world)).map_err(simulate::Error::from)?;
     judge.everything(&stage, &Conditions::default())
+}
+
+/// A warning for each budget and scenario that is never judged, because the project lacks its map.
+pub(crate) fn idle(project: &Project, config: &Config) -> Vec<String> {
+    let budgets = &config.budgets;
+    let tables = budgets.maps.keys().map(|name| ("A table under `[budgets.maps]`".to_owned(), name.clone()));
+    let files = budgets.maps.values().chain([budgets]).flat_map(|budgets| &budgets.scenario.files);
+    // A scenario that cannot be read is an error when its turn comes.
+    let scenarios = files.filter_map(|file| {
+        Some((format!("Scenario {}", file.display()), Scenario::read(&config.resolve(file)).ok()?.map?))
+    });
+    let is_absent = |name: &str| !project.maps_out_of_scope_too().any(|map| names_map(name, map.package()));
+    let idle = tables.chain(scenarios).filter(|(_, name)| is_absent(name));
+    idle.map(|(what, name)| format!("{what} is for `{name}`, which is no map of this project, so it is not judged"))
+        .collect()
 }
 
 /// Holds one map to its budgets.

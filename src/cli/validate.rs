@@ -131,6 +131,7 @@ fn check_maps<'a>(open: &'a OpenProject, focus: &'a Focus, console: &Console) ->
         }
     }
     validation.check_project();
+    crate::check::budgets::idle(&open.project, &open.config).iter().for_each(|warning| console.warn(warning));
     Ok(validation)
 }
 

@@ -56,7 +56,7 @@ impl CellContents {
 /// use worldcook::stream::{CellContents, Partition, ThreadLoader};
 ///
 /// // Turn each package into the game's own data while still off the main thread.
-/// let cook = Cook::open("tests/released/v1/cook")?;
+/// let cook = Cook::open("tests/released/v1/cook/cooked")?;
 /// let manifest = cook.manifest().clone();
 /// let loader = ThreadLoader::new(move |_, entry| {
 ///     let actors = CellContents::read(&cook, entry)?.table.actors;

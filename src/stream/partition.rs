@@ -29,7 +29,7 @@ pub struct ClientId(pub u64);
 /// use worldcook::stream::Partition;
 /// use worldcook::world::{DVec3, DataLayerState, Transform};
 ///
-/// let cook = Cook::open("tests/released/v1/cook")?;
+/// let cook = Cook::open("tests/released/v1/cook/cooked")?;
 /// let mut moon = Partition::from_cook(cook)?.at(Transform::from_translation(DVec3::Z * 1e6));
 /// moon.set_hlod(false);
 /// let error = moon.set_layer_state("Eclipse", DataLayerState::Activated).unwrap_err();

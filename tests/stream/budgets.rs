@@ -72,11 +72,15 @@ fn a_budget_that_could_not_be_judged_is_an_error() {
         ("resident.actor = 5", "did you mean `actors`?"),
         ("cell.cells = 5", "one cell's limits are"),
         ("scenario.files = ['drive.json']", "but no limit"),
-        ("maps.Other.resident.cells = 1", "Other"),
     ];
     for (config, complaint) in faults {
         validate(&project, &format!("[budgets]\n{config}")).exits(2).says(complaint);
     }
+    validate(&project, "[budgets.maps.Other.resident]\ncells = 1").exits(0).says("`Other`, which is no map");
+    project.write("drive.json", r#"{"map": "Old", "sources": [{"path": [[0, 0, 0]]}]}"#);
+    validate(&project, "[budgets.scenario]\nfiles = ['drive.json']\nstalls = 0")
+        .exits(0)
+        .says("`Old`, which is no map");
 }
 
 #[test]

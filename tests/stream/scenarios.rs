@@ -54,10 +54,11 @@ fn the_disk_and_the_frame_budget_set_the_pace() {
     let one_by_one = json!({"disk_latency_ms": 100, "concurrent_loads": 1, "add_ms_per_actor": 0});
     assert_eq!(preload(one_by_one).0, 0.4);
 
-    // Cells 5 and 7 are too far to block, and adding one takes all of a frame's budget.
+    // No cell is near enough to block, and one batch spends a frame's budget. The persistent level comes first, then
+    // cell 7, which is most nearly ahead, cell 6 in two batches, and cell 5.
     let slow = json!({"disk_latency_ms": 0, "add_ms_per_actor": 10, "frame_budget_ms": 5});
     let cold = json!({"duration": 6, "frame_rate": 1, "preload": false, "machine": slow, "sources": [{"path": [[6000, 1000, 0]]}]});
-    assert_eq!(column(&play(&project, &cold).json(), "game", "missing"), [4, 4, 3, 3, 2, 1, 0]);
+    assert_eq!(column(&play(&project, &cold).json(), "game", "missing"), [4, 4, 3, 2, 2, 1, 0]);
 }
 
 #[test]

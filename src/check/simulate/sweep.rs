@@ -46,7 +46,7 @@ pub(crate) struct Sweep {
     pub always_loaded: Load,
     /// The middle one of the heat map's samples that load anything more.
     pub median: Load,
-    /// The worst first, each at least two loading ranges from those before it.
+    /// The worst first, each too far from those before it to share a small cell.
     pub worst: Vec<WorstPoint>,
     /// No point loads more than this. It is above the worst point's load only if the search ran out of time.
     pub ceiling: u64,

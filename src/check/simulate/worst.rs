@@ -23,7 +23,7 @@ pub(super) struct Search<'a> {
     measure: Measure,
     /// Only what loads more than this is of interest.
     floor: Option<u64>,
-    /// Points that are found are at least this far apart in X or Y.
+    /// Points that are found are at least this far apart in X or Y, so that they share no small cell.
     separation: f64,
     queue: BinaryHeap<Candidate>,
     offered: u64,
@@ -48,7 +48,7 @@ impl<'a> Search<'a> {
             probe: Probe::new(stage, measure, height),
             measure,
             floor,
-            separation: grid.map_or(0.0, |grid| grid.loading_range.max(grid.cell_size) * 2.0).max(RESOLUTION),
+            separation: grid.map_or(0.0, |grid| grid.loading_range * 2.0 + grid.cell_size).max(RESOLUTION),
             queue: BinaryHeap::new(),
             offered: 0,
             found: Vec::new(),
