@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::output::Output;
 use super::results::{Body, Results, Summary};
 use super::{Builder, Error, Loading, Region, RunOptions, Scene, SceneActor};
+use crate::source::contents::RootTransform;
 use crate::support::suggest;
 use crate::support::wording::counted;
 use crate::world::{Aabb, Actor, Guid, Name, Rotator};
@@ -93,6 +94,9 @@ struct Row {
     cell: String,
     data_layers: Vec<Name>,
     transform: Pose,
+    /// Why the transform is only the best guess.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    transform_doubt: Option<String>,
     bounds: Option<Aabb>,
 }
 
@@ -113,7 +117,7 @@ struct Angles {
 
 impl Row {
     fn new(scene: &Scene, placed: &SceneActor) -> Self {
-        let (actor, transform) = (placed.descriptor(), placed.transform());
+        let (actor, RootTransform { transform, doubt }) = (placed.descriptor(), scene.root_transform(placed));
         let Rotator { pitch, yaw, roll } = Rotator::from_quat(transform.rotation);
         // Adding zero turns -0 into 0.
         let [pitch, yaw, roll] = [pitch, yaw, roll].map(|angle| (angle * 1e6).round() / 1e6 + 0.0);
@@ -133,6 +137,7 @@ impl Row {
                 quaternion: transform.rotation,
                 scale: transform.scale,
             },
+            transform_doubt: doubt.map(|doubt| doubt.to_string()),
             bounds: placed.bounds(),
         }
     }
@@ -150,6 +155,13 @@ impl Body for Collection {
     }
 
     fn summary(&self) -> String {
-        format!("Collected {}", counted(self.actors.len(), "actor"))
+        let collected = format!("Collected {}", counted(self.actors.len(), "actor"));
+        let guessed: Vec<_> =
+            self.actors.iter().filter_map(|row| Some((&row.label, row.transform_doubt.as_ref()?))).collect();
+        let Some((label, doubt)) = guessed.first() else { return collected };
+        format!(
+            "{collected}\nGuessed {}, such as that of '{label}', since {doubt}",
+            counted(guessed.len(), "transform")
+        )
     }
 }

@@ -115,7 +115,8 @@ impl Exporter<'_> {
                 counts: GeometryCounts { gltf, ..GeometryCounts::default() },
             });
         }
-        let stored = StoredActor { file: &file, bytes, level: &container.level, name: &actor.name };
+        let stored =
+            StoredActor { file: &file, bytes, level: &container.level, name: &actor.name, transform: actor.transform };
         let meshes = || Ok(geometry::moved(self.contents.stored_meshes(stored)?, &container.transform));
         let subject = Subject { label: &actor.label, native_class: &actor.native_class, bounds: actor.bounds };
         Drawing::new(&subject, meshes, &self.contents, &self.library)

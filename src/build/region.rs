@@ -74,7 +74,8 @@ pub(super) fn grid<'a>(scene: &Scene<'a>, size: f64, axes: usize) -> Result<Vec<
     }
     let mut cells = BTreeMap::<[i64; 3], Vec<SceneActor>>::new();
     for actor in scene.actors() {
-        let centre: DVec3 = actor.bounds().map_or_else(|| actor.transform().translation, |bounds| bounds.center());
+        let origin = || actor.container.transform.apply(actor.descriptor().transform.translation);
+        let centre: DVec3 = actor.bounds().map_or_else(origin, |bounds| bounds.center());
         let place = std::array::from_fn(|axis| if axis < axes { (centre[axis] / size).floor() as i64 } else { 0 });
         cells.entry(place).or_default().push(actor);
     }

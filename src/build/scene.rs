@@ -9,7 +9,7 @@ use super::library::MeshLibrary;
 use super::{Error, MeshBatch, Unresolved};
 use crate::generate::{ActorInstance, Cell, Container, ContainerId, Generation};
 use crate::source::Project;
-use crate::source::contents::Contents;
+use crate::source::contents::{Contents, RootTransform};
 use crate::world::{Aabb, Actor, Guid, Name, Transform, World};
 
 /// A world, its cells, and the meshes that its actors place.
@@ -47,14 +47,6 @@ impl<'a> SceneActor<'a> {
     /// Identifies the actor in the world. Outside level instances it is the actor's own GUID.
     pub fn instance_guid(&self) -> Guid {
         self.container.instance_guid(self.actor.guid)
-    }
-
-    /// Where it stands in the world.
-    pub fn transform(&self) -> Transform {
-        match self.container.transform {
-            level if level == Transform::IDENTITY => self.actor.transform,
-            level => self.actor.transform.then(&level),
-        }
     }
 
     /// Its bounds in the world.
@@ -108,6 +100,24 @@ impl<'a> Scene<'a> {
     /// The names of a cell's data layers, as the manifest has them.
     pub fn data_layers(&self, cell: &Cell) -> impl Iterator<Item = &Name> {
         self.generation.layer_sets.layers(cell.layers).iter().map(|layer| &self.layer_names[layer.index()])
+    }
+
+    /// Where `actor` stands in the world. This reads its file if the descriptor does not say, as before 5.3.
+    pub fn transform(&self, actor: &SceneActor) -> Transform {
+        self.root_transform(actor).transform
+    }
+
+    pub(super) fn root_transform(&self, actor: &SceneActor) -> RootTransform {
+        let root = self.contents.root_transform(actor.container.level, actor.actor);
+        match actor.container.transform {
+            level if level == Transform::IDENTITY => root,
+            level => RootTransform { transform: root.transform.then(&level), ..root },
+        }
+    }
+
+    /// A warning about the assets that were needed so far and could not be read, if there were any.
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.contents.warning()
     }
 
     /// Reads the meshes that `actor` places, with their matrices in world space.

@@ -163,7 +163,10 @@ impl Builder for Counter {
     }
 
     fn build(&self, scene: &Scene, region: &Region) -> Result<Self::Output, Error> {
-        let mut tally = Tally::default();
+        let actors: Vec<_> = region.actors().iter().map(|actor| (actor.container.level, actor.descriptor())).collect();
+        let needed = scene.contents.dependencies(&actors).into_iter();
+        let assets = needed.map(|asset| (asset.path.clone(), AssetRow::new(&asset))).collect();
+        let mut tally = Tally { assets, ..Tally::default() };
         region.actors().iter().try_for_each(|actor| tally.add_actor(scene, actor))?;
         let Tally { mut costs, assets, geometry } = tally;
         let files: BTreeMap<_, _> =
@@ -195,9 +198,6 @@ impl Tally {
     fn add_actor(&mut self, scene: &Scene, actor: &SceneActor) -> Result<(), Error> {
         self.costs.actors += 1;
         *self.costs.classes.entry(actor.descriptor().class().to_string()).or_default() += 1;
-        for asset in scene.contents.dependencies(actor.container.level, actor.descriptor()) {
-            self.assets.entry(asset.path.clone()).or_insert_with(|| AssetRow::new(&asset));
-        }
         let Drawing { mut shapes, stand_in, counts } = scene.draw(actor)?;
         shapes.truncate(shapes.len() - usize::from(stand_in.is_some()));
         self.geometry.add(counts);

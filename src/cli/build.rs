@@ -168,7 +168,9 @@ fn build_hlods(args: &HlodArgs, console: &Console) -> anyhow::Result<Summary> {
         console.warn("no HLOD layer simplifies, so --triangles and --error do nothing; add --method simplify");
     }
     let scene = job.with_meshes(hlods.scene(&open.project)?)?;
-    Ok(hlods.build(&scene, options, &job.out, &job.run_options(console))?)
+    let summary = hlods.build(&scene, options, &job.out, &job.run_options(console))?;
+    scene.warning().iter().for_each(|warning| console.warn(warning));
+    Ok(summary)
 }
 
 impl Job {
@@ -180,7 +182,9 @@ impl Job {
         let open = self.project.open()?;
         let (world, generation) = open.generate(console)?;
         let scene = self.with_meshes(Scene::new(&open.project, &world, &generation)?)?;
-        Ok(build(&scene, &self.run_options(console))?)
+        let summary = build(&scene, &self.run_options(console))?;
+        scene.warning().iter().for_each(|warning| console.warn(warning));
+        Ok(summary)
     }
 
     fn with_meshes<'a>(&self, scene: Scene<'a>) -> Result<Scene<'a>, build::Error> {

@@ -1,18 +1,27 @@
 //! What is inside actors: the meshes that they place and the assets that they pull in, whatever their format.
 //!
-//! Reading a map looks at descriptors alone. Everything here is read on demand, from any thread, and only assets are
-//! remembered, so memory does not grow with the number of actors.
+//! Reading a map looks at descriptors alone. Everything here is read on demand, from any thread. A few numbers are
+//! kept for each asset, and all else is in caches of a fixed size.
 
+mod asset_sets;
+mod cache;
 mod text;
+mod unreal;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DMat4;
 use serde::{Deserialize, Serialize};
 
+use super::error::FileFault;
 use super::scan::ends_with;
 use super::{Error, MapFormat, Project};
-use crate::world::{Aabb, Actor, LevelId, Name, World};
+use crate::support::wording::counted;
+use crate::world::{Aabb, Actor, LevelId, Name, Transform, World};
+pub(crate) use asset_sets::AssetSets;
+
+type Meshes = Result<Vec<MeshBatch>, Unresolved>;
 
 /// One mesh that an actor draws, once or many times.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +49,26 @@ pub struct Unresolved {
     pub(crate) detail: String,
 }
 
+impl Unresolved {
+    fn new(reason: &'static str, detail: impl std::fmt::Display) -> Self {
+        Self { reason, detail: detail.to_string() }
+    }
+}
+
+/// Where an actor stands in its level.
+#[derive(Clone, Debug)]
+pub(crate) struct RootTransform {
+    pub transform: Transform,
+    /// Why it is only the best guess.
+    pub doubt: Option<Unresolved>,
+}
+
+impl RootTransform {
+    fn sure(transform: Transform) -> Self {
+        Self { transform, doubt: None }
+    }
+}
+
 /// A mesh, material, texture or other asset, with its costs as far as they are known.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Asset {
@@ -51,6 +80,12 @@ pub(crate) struct Asset {
     pub triangles: Option<u64>,
     /// An estimate of the memory that it takes when loaded.
     pub estimated_bytes: Option<u64>,
+}
+
+impl Asset {
+    fn without_costs(path: Name, kind: AssetKind) -> Self {
+        Self { path, kind, bounds: None, triangles: None, estimated_bytes: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -74,24 +109,29 @@ pub(crate) struct StoredActor<'a> {
     pub level: &'a Name,
     /// The object name, since one file may hold several actors.
     pub name: &'a str,
+    /// The descriptor's, in the level's space.
+    pub transform: Transform,
 }
 
 /// What differs between the formats. Matrices are in the space of the actor's level.
 trait ContentsReader: Sync {
-    fn meshes(&self, level: LevelId, actor: &Actor) -> Result<Vec<MeshBatch>, Unresolved>;
-    fn stored_meshes(&self, actor: StoredActor) -> Result<Vec<MeshBatch>, Unresolved>;
+    fn meshes(&self, level: LevelId, actor: &Actor) -> Meshes;
+    fn stored_meshes(&self, actor: StoredActor) -> Meshes;
+    fn root_transform(&self, level: LevelId, actor: &Actor) -> RootTransform;
     fn mesh_asset(&self, mesh: &Name) -> Option<Arc<Asset>>;
-    fn dependencies(&self, level: LevelId, actor: &Actor) -> Vec<Arc<Asset>>;
+    /// In any order, and an asset may repeat.
+    fn dependencies(&self, actors: &[(LevelId, &Actor)]) -> Vec<Arc<Asset>>;
+    fn unreadable_assets(&self) -> Vec<(String, FileFault)>;
 }
 
 /// Looks inside the actors of one world.
 pub(crate) struct Contents<'a>(Box<dyn ContentsReader + 'a>);
 
 impl<'a> Contents<'a> {
-    pub fn new(_project: &'a Project, world: &'a World) -> Result<Self, Error> {
+    pub fn new(project: &'a Project, world: &'a World) -> Result<Self, Error> {
         Ok(Self(match ends_with(&*world.main_level().file, MapFormat::Text.ending()) {
             true => Box::new(text::TextContents::new(world)?),
-            false => Box::new(Packages),
+            false => Box::new(unreal::UnrealContents::new(Some((project, world)))),
         }))
     }
 
@@ -100,7 +140,7 @@ impl<'a> Contents<'a> {
     pub fn without_project(file: &str) -> Self {
         Self(match ends_with(file, MapFormat::Text.actor_ending()) {
             true => Box::new(text::TextContents::default()),
-            false => Box::new(Packages),
+            false => Box::new(unreal::UnrealContents::new(None)),
         })
     }
 
@@ -119,9 +159,26 @@ impl<'a> Contents<'a> {
         self.0.mesh_asset(mesh)
     }
 
-    /// Every asset that the game loads with `actor`, followed transitively, once each and in any order.
-    pub fn dependencies(&self, level: LevelId, actor: &Actor) -> Vec<Arc<Asset>> {
-        self.0.dependencies(level, actor)
+    /// Where `actor` stands. Unlike [`Actor::transform`], it is also known for a file from before 5.3.
+    pub fn root_transform(&self, level: LevelId, actor: &Actor) -> RootTransform {
+        self.0.root_transform(level, actor)
+    }
+
+    /// Every asset that the game loads with `actors`, followed transitively, once each and in the order of their paths.
+    pub fn dependencies(&self, actors: &[(LevelId, &Actor)]) -> Vec<Arc<Asset>> {
+        let mut assets = self.0.dependencies(actors);
+        assets.sort_by(|left, right| left.path.cmp(&right.path));
+        assets.dedup_by(|left, right| left.path == right.path);
+        assets
+    }
+
+    /// A warning about the assets that were needed so far and could not be read, if there were any.
+    pub fn warning(&self) -> Option<String> {
+        let faults: BTreeMap<_, _> = self.0.unreadable_assets().into_iter().collect();
+        // Damage is the rarer cause, and the one that nothing else tells of.
+        let (file, fault) = faults.iter().min_by_key(|(_, fault)| **fault == FileFault::LfsPointer)?;
+        let assets = counted(faults.len(), "asset");
+        Some(format!("the boxes, costs and dependencies of {assets} are unknown, such as those of {file}: {fault}"))
     }
 }
 
@@ -144,24 +201,4 @@ const INVISIBLE_CLASSES: [&str; 12] = [
 /// Whether the bounds of an actor of this native class may stand in for meshes that are not known.
 pub(crate) fn may_show(native_class: &Name) -> bool {
     !INVISIBLE_CLASSES.iter().any(|part| native_class.short().contains(part))
-}
-
-struct Packages;
-
-impl ContentsReader for Packages {
-    fn meshes(&self, _: LevelId, actor: &Actor) -> Result<Vec<MeshBatch>, Unresolved> {
-        Err(Unresolved { reason: "Unreal components are not read yet", detail: actor.file.to_string() })
-    }
-
-    fn stored_meshes(&self, actor: StoredActor) -> Result<Vec<MeshBatch>, Unresolved> {
-        Err(Unresolved { reason: "Unreal components are not read yet", detail: actor.file.to_owned() })
-    }
-
-    fn mesh_asset(&self, _: &Name) -> Option<Arc<Asset>> {
-        None
-    }
-
-    fn dependencies(&self, _: LevelId, _: &Actor) -> Vec<Arc<Asset>> {
-        Vec::new()
-    }
 }

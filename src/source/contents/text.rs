@@ -6,13 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::{Asset, AssetKind, ContentsReader, MeshBatch, StoredActor, Unresolved, may_show};
+use super::{Asset, AssetKind, ContentsReader, MeshBatch, Meshes, RootTransform, StoredActor, Unresolved, may_show};
 use crate::source::error::FileFault;
 use crate::source::text::schema::{ActorFile, MeshAsset, MeshEntry};
 use crate::source::{Error, text};
 use crate::world::{Actor, LevelId, Name, Transform, World};
-
-type Meshes = Result<Vec<MeshBatch>, Unresolved>;
 
 #[derive(Default)]
 pub(super) struct TextContents {
@@ -87,25 +85,28 @@ impl ContentsReader for TextContents {
             bounds,
             triangles: entry.triangles,
             estimated_bytes: entry.bytes,
-            ..without_costs(path, AssetKind::Mesh)
+            ..Asset::without_costs(path.clone(), AssetKind::Mesh)
         }))
     }
 
-    fn dependencies(&self, level: LevelId, actor: &Actor) -> Vec<Arc<Asset>> {
+    fn root_transform(&self, _: LevelId, actor: &Actor) -> RootTransform {
+        RootTransform::sure(actor.transform)
+    }
+
+    fn unreadable_assets(&self) -> Vec<(String, FileFault)> {
+        Vec::new()
+    }
+
+    fn dependencies(&self, actors: &[(LevelId, &Actor)]) -> Vec<Arc<Asset>> {
         let mut assets = Vec::new();
-        for batch in self.meshes(level, actor).unwrap_or_default() {
+        for batch in actors.iter().flat_map(|&(level, actor)| self.meshes(level, actor).unwrap_or_default()) {
             let described = self.mesh_asset(&batch.mesh);
-            assets.push(described.unwrap_or_else(|| Arc::new(without_costs(&batch.mesh, AssetKind::Mesh))));
+            assets
+                .push(described.unwrap_or_else(|| Arc::new(Asset::without_costs(batch.mesh.clone(), AssetKind::Mesh))));
             let own = self.mesh_assets.get(&batch.mesh).into_iter().flat_map(|asset| &asset.materials);
             let materials = own.chain(batch.materials.iter().flatten());
-            assets.extend(materials.map(|path| Arc::new(without_costs(path, AssetKind::Material))));
+            assets.extend(materials.map(|path| Arc::new(Asset::without_costs(path.clone(), AssetKind::Material))));
         }
-        assets.sort_by(|left, right| left.path.cmp(&right.path));
-        assets.dedup_by(|left, right| left.path == right.path);
         assets
     }
-}
-
-fn without_costs(path: &Name, kind: AssetKind) -> Asset {
-    Asset { path: path.clone(), kind, bounds: None, triangles: None, estimated_bytes: None }
 }

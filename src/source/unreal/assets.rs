@@ -109,7 +109,7 @@ impl<'a> Assets<'a> {
 }
 
 /// Opening a pipe would wait for ever.
-pub(super) fn open_regular(path: &std::path::Path) -> Parsed<PackageFile<'static>> {
+pub(crate) fn open_regular(path: &std::path::Path) -> Parsed<PackageFile<'static>> {
     if !path.metadata()?.is_file() {
         return Err(FileFault::Unreadable("it is not a regular file".to_owned()));
     }

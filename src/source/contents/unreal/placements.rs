@@ -1,0 +1,159 @@
+//! From the components of an actor, and of its child actors, to the meshes that it places.
+
+use glam::DMat4;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::UnrealContents;
+use super::attachment::Anchors;
+use super::blueprints::Creation;
+use super::components::{Component, Components, SavedActor};
+use super::values::ComponentKind;
+use crate::source::contents::{MeshBatch, Meshes, RootTransform, Unresolved};
+use crate::source::unreal::package::{ObjectRef, Parsed};
+use crate::world::{LevelId, Name, Transform};
+
+/// Places the actors of one file.
+pub(super) struct Placer<'c, 'p> {
+    contents: &'c UnrealContents<'c>,
+    components: &'c mut Components<'p>,
+    anchors: Anchors<'c>,
+}
+
+/// What was found in one actor's components.
+#[derive(Default)]
+struct Found {
+    batches: Vec<MeshBatch>,
+    /// The first reason to think that the batches are wrong.
+    doubt: Option<Unresolved>,
+    /// Something that may show, and is no placement.
+    other: Option<Unresolved>,
+}
+
+impl<'c, 'p> Placer<'c, 'p> {
+    pub fn new(contents: &'c UnrealContents<'c>, components: &'c mut Components<'p>, level: Option<LevelId>) -> Self {
+        Self { contents, components, anchors: Anchors::new(contents, level) }
+    }
+
+    pub fn root(&mut self, actor: ObjectRef) -> Parsed<RootTransform> {
+        let Some(root) = self.components.actor(actor)?.root else {
+            return Ok(RootTransform::sure(Transform::IDENTITY));
+        };
+        let anchor = self.anchors.of(self.components, root)?;
+        Ok(RootTransform { transform: anchor.transform, doubt: anchor.doubt })
+    }
+
+    /// The child actors of each of the file's actors. One that cannot be read spoils none but itself.
+    pub fn child_actors(&mut self) -> FxHashMap<ObjectRef, Vec<ObjectRef>> {
+        let mut children = FxHashMap::<_, Vec<_>>::default();
+        for export in self.components.actor_exports() {
+            let owner = self.components.actor(export).ok().and_then(|actor| actor.owner);
+            owner.into_iter().for_each(|owner| children.entry(owner).or_default().push(export));
+        }
+        children
+    }
+
+    /// `family` is an actor and then its child actors. `described` is where its descriptor puts it, if that says.
+    pub fn meshes(&mut self, family: &[ObjectRef], described: Option<Transform>) -> Parsed<Meshes> {
+        if let Some((&actor, described)) = family.first().zip(described)
+            && let Some(root) = self.components.actor(actor)?.root
+            && self.root(actor)?.doubt.is_some()
+        {
+            self.anchors.pin(root, described);
+        }
+        let mut found = Found::default();
+        for &actor in family {
+            self.add_actor(actor, &mut found)?;
+        }
+        let Found { batches, doubt, other } = found;
+        let shows_only_other = other.filter(|_| !batches.iter().any(|batch| batch.visible));
+        Ok(doubt.or(shows_only_other).map_or(Ok(batches), Err))
+    }
+
+    fn add_actor(&mut self, export: ObjectRef, found: &mut Found) -> Parsed<()> {
+        let actor = self.components.actor(export)?;
+        if actor.values.editor_only == Some(true) {
+            return Ok(());
+        }
+        let inner: Vec<_> = self.components.objects.inside(export).collect();
+        let names: FxHashSet<_> = inner.iter().map(|&inner| self.components.objects.name_of(inner)).collect();
+        if let Some(lacking) = actor.class.lacking_mesh(|variable| names.contains(variable)) {
+            let detail =
+                format!("{} has a new component {lacking}", self.components.objects.class_of(export).package());
+            found.doubt.get_or_insert(Unresolved::new("its Blueprint changed after it was saved", detail));
+        }
+        for export in inner {
+            if self.components.may_show(export) {
+                self.add_component(export, &actor, found)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_component(&mut self, export: ObjectRef, actor: &SavedActor, found: &mut Found) -> Parsed<()> {
+        let component = self.components.component(export)?;
+        let Component { kind, values, parent, doubt, .. } = &*component;
+        // The class of such a component is a Blueprint that cannot be read, but it has no place in the scene.
+        let is_abstract = *kind == ComponentKind::Other && parent.is_none() && actor.root != Some(export);
+        if values.editor_only == Some(true) || is_abstract {
+            return Ok(());
+        }
+        found.doubt = found.doubt.take().or_else(|| doubt.clone());
+        let visible = values.visible != Some(false) && values.hidden != Some(true) && actor.values.hidden != Some(true);
+        let Some(mesh) = values.mesh().filter(|_| kind.places_meshes()) else {
+            let reason = shows_without_mesh(&component, actor).filter(|_| visible && found.other.is_none());
+            found.other = reason
+                .map(|reason| Unresolved::new(reason, self.components.objects.name_of(export)))
+                .or(found.other.take());
+            return Ok(());
+        };
+        let anchor = self.anchors.of(self.components, export)?;
+        found.doubt = found.doubt.take().or(anchor.doubt);
+        let (mesh, matrices) = self.place(mesh, &component, anchor.transform.to_matrix());
+        let materials = values.materials.clone().unwrap_or_default();
+        found.batches.extend((!matrices.is_empty()).then_some(MeshBatch {
+            mesh,
+            gltf: None,
+            materials,
+            matrices,
+            visible,
+        }));
+        Ok(())
+    }
+
+    /// Also gives the mesh's path after renames.
+    fn place(&self, mesh: &Name, Component { kind, values, .. }: &Component, frame: DMat4) -> (Name, Vec<DMat4>) {
+        let entry = self.contents.catalog.get(self.contents.assets.as_ref(), mesh);
+        let matrices = match (&values.instances, kind) {
+            (Some(instances), _) => instances.iter().map(|instance| frame * *instance).collect(),
+            (None, ComponentKind::InstancedMesh) => Vec::new(),
+            (None, ComponentKind::SplineMesh) => vec![frame * values.spline.chord(entry.asset.bounds)],
+            (None, _) => vec![frame],
+        };
+        (entry.new_path.clone().unwrap_or_else(|| mesh.clone()), matrices)
+    }
+}
+
+fn shows_without_mesh(
+    Component { kind, creation, values, .. }: &Component,
+    actor: &SavedActor,
+) -> Option<&'static str> {
+    let is_of_engine = actor.class.native.as_ref().is_ok_and(|class| class.package() == "/Script/Engine");
+    match kind {
+        ComponentKind::Skeletal if values.has_skeletal_mesh == Some(true) => Some("it shows only a skeletal mesh"),
+        ComponentKind::Procedural => Some("it shows only procedural geometry"),
+        ComponentKind::Mesh if *creation == Creation::Native && values.mesh.is_none() && !is_of_engine => {
+            Some("its mesh may be set in C++")
+        }
+        _ => None,
+    }
+}
+
+/// `actor`, its child actors, theirs, and so on. An actor has one owner, and none that was read owns itself.
+pub(super) fn family(actor: ObjectRef, child_actors: &FxHashMap<ObjectRef, Vec<ObjectRef>>) -> Vec<ObjectRef> {
+    let (mut family, mut next) = (vec![actor], 0);
+    while let Some(owner) = family.get(next) {
+        family.extend(child_actors.get(owner).into_iter().flatten());
+        next += 1;
+    }
+    family
+}
