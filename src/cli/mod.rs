@@ -9,6 +9,7 @@ mod cells;
 mod cells_export;
 mod cells_show;
 mod codes;
+mod completions;
 mod console;
 mod convert;
 mod cook;
@@ -18,6 +19,7 @@ mod log;
 mod maps;
 mod project;
 mod report;
+mod schema;
 mod simulate;
 mod snapshot;
 mod synth;
@@ -33,6 +35,13 @@ use console::{Console, Verbosity};
 /// Unreal Engine 5's World Partition streaming generation, without the engine.
 #[derive(Parser)]
 #[command(name = "worldcook", version, max_term_width = 110)]
+#[command(after_help = "\
+Examples:
+  worldcook validate MyGame
+  worldcook explain MyGame Door
+  worldcook cook MyGame --map Island --out cooked
+
+Exit status: 0 done; 1 findings, differences or a broken budget; 2 could not do the job.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -76,6 +85,10 @@ enum Command {
     Convert(convert::Args),
     /// Generate a world of any size
     Synth(synth::Args),
+    /// Print the JSON schema of a file that worldcook reads or writes
+    Schema(schema::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// `--format`, for the commands that have no other forms.
@@ -131,5 +144,7 @@ fn run(cli: Cli, console: &Console) -> anyhow::Result<Outcome> {
         Command::Report(args) => report::run(args, console),
         Command::Convert(args) => convert::run(args, console),
         Command::Synth(args) => synth::run(args, console),
+        Command::Schema(args) => schema::run(args, console),
+        Command::Completions(args) => completions::run(args, console),
     }
 }

@@ -60,19 +60,21 @@ impl LooseGrid {
     }
 
     /// The box that streaming tests against, given the union of the actors' boxes.
-    pub fn content_bounds(&self, cell: CellCoord, mut actors: Aabb, method: BoundsMethod) -> Aabb {
-        if self.is_2d && self.rules.flat_2d_bounds {
-            (actors.min.z, actors.max.z) = (0.0, 0.0);
-        }
+    pub fn content_bounds(&self, cell: CellCoord, actors: Aabb, method: BoundsMethod) -> Aabb {
         let applies = self.rules.bounds_method_up_to_level.is_some_and(|highest| i32::from(cell.level) <= highest);
         let cube = self.cell_bounds(cell);
-        match method {
-            BoundsMethod::Cell if applies => cube,
-            BoundsMethod::ContentWithinCell if applies && actors.intersects(&cube) => {
-                Aabb { min: actors.min.max(cube.min), max: actors.max.min(cube.max) }
+        let mut bounds = match method {
+            BoundsMethod::Cell if applies => return cube,
+            BoundsMethod::ContentWithinCell if applies => {
+                Aabb { min: actors.min.max(cube.min).min(cube.max), max: actors.max.min(cube.max).max(cube.min) }
             }
             _ => actors,
+        };
+        if self.is_2d && self.rules.flat_2d_bounds {
+            // The engine multiplies, and its log shows the sign that this leaves on the zero.
+            (bounds.min.z, bounds.max.z) = (actors.min.z * 0.0, actors.max.z * 0.0);
         }
+        bounds
     }
 
     fn cell_at(&self, level: u8, point: DVec3) -> CellCoord {

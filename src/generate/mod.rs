@@ -16,6 +16,8 @@ mod layer_sets;
 mod manifest;
 mod output;
 mod placement;
+#[cfg(test)]
+mod properties;
 mod spatial_hash;
 mod validation;
 mod views;

@@ -135,7 +135,7 @@ fn write_heading(lines: &mut Lines, source: &Source, listed: &ListedCell, depth:
     lines.row(depth + 1).format(format_args!("Actor Count: {}", listed.actor_count())).end();
     let true_or_false = |value| if value { "True" } else { "False" };
     if rules.cells_have_z_range {
-        let (low, high) = cell.content_bounds.map_or((0.0, 0.0), |bounds| (bounds.min.z, bounds.max.z));
+        let (low, high) = listed.content_bounds.map_or((0.0, 0.0), |bounds| (bounds.min.z, bounds.max.z));
         lines.row(depth + 1).plain("MinMaxZ: X=").fixed::<3>(low).plain(" Y=").fixed::<3>(high).end();
     }
     if rules.cells_have_flags {
@@ -143,7 +143,7 @@ fn write_heading(lines: &mut Lines, source: &Source, listed: &ListedCell, depth:
         lines.row(depth + 1).plain("Spatially Loaded: ").plain(true_or_false(cell.spatial)).end();
     }
     if rules.cells_have_bounds {
-        lines.row(depth + 1).plain("Content Bounds: ").aabb(cell.content_bounds).end();
+        lines.row(depth + 1).plain("Content Bounds: ").aabb(listed.content_bounds).end();
     }
     if rules.cells_have_bounds && source.world.settings.hash == HashKind::Set {
         if cell.cell_bounds.is_some() {
@@ -153,7 +153,7 @@ fn write_heading(lines: &mut Lines, source: &Source, listed: &ListedCell, depth:
         lines
             .row(depth + 1)
             .plain("Is 2D: ")
-            .plain(true_or_false(matches!(layout, Some(GridLayout::Loose { is_2d: true, .. }))))
+            .plain(true_or_false(cell.spatial && matches!(layout, Some(GridLayout::Loose { is_2d: true, .. }))))
             .end();
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Mode, Source};
 use crate::generate::{ActorInstance, Cell, ContainerId};
 use crate::world::rules::AlwaysLoadedCells;
-use crate::world::{Actor, ActorKind, Name};
+use crate::world::{Aabb, Actor, ActorKind, Name};
 
 pub(super) struct Listing<'a> {
     /// By path.
@@ -21,6 +21,7 @@ pub(super) struct ListedCell<'a> {
     pub members: Cow<'a, [ActorInstance]>,
     /// The targets of editor-only references, which play loads with the cell.
     pub guests: Vec<ActorInstance>,
+    pub content_bounds: Option<Aabb>,
     /// Otherwise it only counts in the statistics of its grid level.
     pub is_shown: bool,
 }
@@ -41,13 +42,16 @@ impl<'a> Listing<'a> {
             }
             let is_shown = rules.always_loaded_cells != AlwaysLoadedCells::CountedOnly && !is_merged;
             if !members.is_empty() {
-                cells.push(ListedCell { cell, members: members.into(), guests: Vec::new(), is_shown });
+                let boxes = members.iter().filter_map(|&actor| source.generation.world_bounds_of(source.world, actor));
+                let content_bounds = Aabb::union_of(boxes);
+                cells.push(ListedCell { cell, content_bounds, members: members.into(), guests: Vec::new(), is_shown });
             }
         }
         let streamed = |cell: &'a Cell| ListedCell {
             cell,
             members: (&cell.actors).into(),
             guests: guests(source, cell),
+            content_bounds: cell.content_bounds,
             is_shown: true,
         };
         cells.par_extend(source.generation.cells[1..].par_iter().map(streamed));

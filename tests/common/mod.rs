@@ -171,3 +171,8 @@ pub fn corpus() -> Vec<Case> {
 pub fn case(name: &str) -> Case {
     corpus().into_iter().find(|case| case.name == name).expect("the corpus has this case")
 }
+
+/// How many rounds a fuzz test runs: `WORLDCOOK_FUZZ_ITERATIONS`, or a number that keeps the test quick.
+pub fn fuzz_iterations(quick: u64) -> u64 {
+    std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(quick, |count| count.parse().expect("a number of iterations"))
+}

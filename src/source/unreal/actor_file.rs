@@ -155,6 +155,7 @@ pub(super) fn decode(record: ActorRecord, saved_by: SavedBy, classes: &Classes) 
             Layout::Landscape => pending.old_landscape_cell = Some(cell),
             _ => bounds::set_editor_bounds(&mut actor, Some(cell)),
         },
+        Subclass::EditorBounds(editor) => bounds::set_editor_bounds(&mut actor, editor),
         Subclass::DataLayers(instances) => pending.data_layers = Some(instances),
         _ => {}
     }

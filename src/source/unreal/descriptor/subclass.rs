@@ -29,6 +29,8 @@ pub(in crate::source::unreal) enum Subclass {
     None,
     /// The cube of a partition actor's own cell.
     PartitionCell(Aabb),
+    /// Of an HLOD, from the days before every descriptor had them.
+    EditorBounds(Option<Aabb>),
     DataLayers(LayerInstances),
 }
 
@@ -58,8 +60,7 @@ pub(in crate::source::unreal) struct LayerInstance {
 pub(super) fn read(descriptor: &mut Descriptor, fields: &mut Fields, layout: Layout) -> Parsed<()> {
     let has_components = fields.versions.fortnite_main >= 222 && fields.cursor.size("component descriptors")? > 0;
     match layout {
-        // The rest of an HLOD's descriptor says less than its properties do.
-        Layout::Plain | Layout::Hlod | Layout::GridInfo => Ok(()),
+        Layout::Plain | Layout::GridInfo => Ok(()),
         // Component descriptors have no stated length, so nothing after them can be found.
         Layout::LevelInstance | Layout::WorldDataLayers if has_components => Err(fields
             .cursor
@@ -68,6 +69,10 @@ pub(super) fn read(descriptor: &mut Descriptor, fields: &mut Fields, layout: Lay
         Layout::LevelInstance | Layout::PackedLevelInstance => read_level_instance(descriptor, fields),
         Layout::PackedLevelActor if fields.versions.fortnite_main >= 103 => {
             fields.delta(|fields| fields.soft_path("level")).map(|level| descriptor.settings.level = level)
+        }
+        // The rest of an HLOD's descriptor says less than its properties do.
+        Layout::Hlod if fields.is_actor && (121..156).contains(&fields.versions.fortnite_main) => {
+            read_hlod_editor_bounds(fields).map(|bounds| descriptor.subclass = Subclass::EditorBounds(bounds))
         }
         Layout::WorldDataLayers if fields.is_actor => {
             read_layer_instances(fields).map(|instances| descriptor.subclass = Subclass::DataLayers(instances))
@@ -113,6 +118,16 @@ fn read_filter(fields: &mut Fields, depth: usize) -> Parsed<InstanceFilter> {
         filter.nested.push((fields.cursor.guid("nested level instance")?, read_filter(fields, depth + 1)?));
     }
     Ok(filter)
+}
+
+fn read_hlod_editor_bounds(fields: &mut Fields) -> Parsed<Option<Aabb>> {
+    fields.guids("child HLOD actors")?;
+    fields.cursor.skip(8, "cell hash")?;
+    fields
+        .cursor
+        .list(12, "statistics", |cursor| cursor.text("statistic").and_then(|_| cursor.skip(8, "statistic")))?;
+    fields.top_level_path("source HLOD layer")?;
+    fields.cursor.aabb(Precision::Double, "editor bounds")
 }
 
 fn read_partition_cell(fields: &mut Fields) -> Parsed<Aabb> {

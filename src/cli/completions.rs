@@ -1,0 +1,25 @@
+//! `worldcook completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Console, Outcome};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  worldcook completions powershell | Out-String | Invoke-Expression     (put this line in your $PROFILE)
+  worldcook completions bash > ~/.local/share/bash-completion/completions/worldcook")]
+pub(super) struct Args {
+    /// The shell to write a script for
+    #[arg(value_enum)]
+    shell: Shell,
+}
+
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    // The generator panics if a write fails, as one does on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "worldcook", &mut script);
+    console.print(|out| out.write_all(&script))?;
+    Ok(Outcome::Passed)
+}
