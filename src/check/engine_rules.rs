@@ -1,19 +1,15 @@
 //! The rules that the engine itself reports, put into words.
 
-use rustc_hash::FxHashMap;
-
 use super::scene::{Scene, grid_phrase};
 use crate::finding::{Code, Finding};
-use crate::generate::{BrokenRule, LayerLookup, Streaming, Violation};
+use crate::generate::{BrokenRule, Streaming, Violation};
 use crate::support::wording::listed;
-use crate::world::{Actor, ActorId, DataLayer, DataLayerKind, Guid, Level, LevelId, LoadFilter, Name};
+use crate::world::{Actor, ActorId, Guid, Level, Name};
 
 pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
     let is_incomplete = scene.is_incomplete();
     let word = |violation| Broken::new(scene, violation, is_incomplete).finding();
-    let mut findings: Vec<Finding> = scene.generation.violations.iter().map(word).collect();
-    findings.extend(data_layer_findings(scene));
-    findings
+    scene.generation.violations.iter().map(word).collect()
 }
 
 /// One violation, with what its message needs.
@@ -46,11 +42,7 @@ impl<'a> Broken<'a> {
                  it out of its runtime data layers.",
                 self.saved_layers()
             )),
-            BrokenRule::UnknownGrid(grid) => self.alone(Code::UnknownGrid, grid, format!(
-                "'{label}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the \
-                 default grid. Correct or clear its Runtime Grid, or add the grid in World Settings.",
-                listed(self.scene.world.settings.grids.iter().map(|grid| &grid.name), 6)
-            )),
+            BrokenRule::UnknownGrid(grid) => self.unknown_grid(grid),
             BrokenRule::SpatialReferencesNonSpatial(target) => self.spatial_mismatch(Code::SpatialReferencesNonSpatial, *target),
             BrokenRule::NonSpatialReferencesSpatial(target) => self.spatial_mismatch(Code::NonSpatialReferencesSpatial, *target),
             BrokenRule::MissingReference(guid) => self.missing_reference(*guid),
@@ -108,6 +100,20 @@ impl<'a> Broken<'a> {
         (format!("'{}' ({own}) {verb} '{}' ({other})", self.actor.label(), target.label()), cure)
     }
 
+    fn unknown_grid(&self, grid: &Name) -> Finding {
+        let cure = match self.actor.hlod() {
+            Some(_) => "It is an HLOD from before the map's HLOD setup changed: build the HLODs again, or delete them",
+            None => "Correct or clear its Runtime Grid, or add the grid in World Settings",
+        };
+        let message = format!(
+            "'{}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the default \
+             grid. {cure}.",
+            self.actor.label(),
+            listed(self.scene.world.settings.grids.iter().map(|grid| &grid.name), 6)
+        );
+        self.alone(Code::UnknownGrid, grid, message)
+    }
+
     fn duplicate_guid(&self, kept: &Actor) -> Finding {
         let Actor { guid, file, .. } = self.actor;
         let message = format!(
@@ -124,7 +130,10 @@ impl<'a> Broken<'a> {
         let describe = |actor: ActorId| match (self.judged(actor).spatial, self.level.actor(actor).spatially_loaded) {
             (true, _) => "spatially loaded",
             (false, false) => "not spatially loaded",
-            (false, true) => "made always loaded by the map's reference to it, or by its parent",
+            (false, true) if self.level.actor(actor).parent == Guid::ZERO => {
+                "always loaded, since the map refers to it"
+            }
+            (false, true) => "always loaded, through its parent or a reference from the map",
         };
         let (tie, cure) = self.tie(target, describe(self.violation.actor), describe(target));
         let spatial = if self.judged(target).spatial { self.level.actor(target) } else { self.actor };
@@ -244,54 +253,5 @@ impl<'a> Broken<'a> {
             instance.label()
         );
         self.pair(Code::FilteredActorReference, target, message).naming([self.actor, removed, instance])
-    }
-}
-
-fn data_layer_findings(scene: &Scene) -> Vec<Finding> {
-    let layers = scene.world.level(LevelId::MAP).data_layers.as_slice();
-    let lookup = LayerLookup::new(layers);
-    let mut users = FxHashMap::<&Name, &DataLayer>::default();
-    let mut findings = Vec::new();
-    for layer in layers {
-        let mut report = |code, message| {
-            findings.push(Finding::about_file(code, scene.world.map(), &layer.file, &layer.instance_name, message));
-        };
-        if let Some(asset) = &layer.asset
-            && let Some(earlier) = users.insert(asset, layer)
-        {
-            report(
-                Code::DuplicateDataLayerAsset,
-                format!(
-                    "Data layers {} and {} both use the asset {}. Actors match only one of them, so the other's state \
-                 does nothing. Delete one in the Data Layers outliner.",
-                    earlier.instance_name,
-                    layer.instance_name,
-                    asset.package()
-                ),
-            );
-        }
-        let parent = layer.parent.as_ref().and_then(|parent| lookup.find(parent));
-        if let Some((_, parent)) = parent
-            && let Some(objection) = objection_to_parent(layer, parent)
-        {
-            report(
-                Code::InvalidDataLayerParent,
-                format!(
-                    "Data layer {} is under {}, but {objection}. Move it to the top of the Data Layers outliner, or \
-                 change its asset.",
-                    layer.short_name, parent.short_name
-                ),
-            );
-        }
-    }
-    findings
-}
-
-fn objection_to_parent(layer: &DataLayer, parent: &DataLayer) -> Option<&'static str> {
-    if layer.kind == DataLayerKind::Editor && parent.kind == DataLayerKind::Runtime {
-        Some("the engine allows no editor layer under a runtime one")
-    } else {
-        let is_one_sided = layer.kind == DataLayerKind::Runtime && layer.load_filter != LoadFilter::None;
-        is_one_sided.then_some("the engine allows no parent for a client-only or server-only layer")
     }
 }

@@ -7,6 +7,7 @@ mod changes;
 mod diff;
 mod engine_rules;
 pub(crate) mod explain;
+mod layer_rules;
 mod lints;
 mod listing;
 mod path_list;
@@ -63,6 +64,7 @@ pub fn findings(world: &World, generation: &Generation, config: &Config) -> Vec<
 fn unjudged_findings(scene: &Scene, config: &Config) -> Vec<Finding> {
     let mut findings = read_findings(scene.world);
     findings.extend(engine_rules::findings(scene));
+    findings.extend(layer_rules::findings(scene));
     findings.extend(lints::findings(scene, &config.thresholds));
     findings
 }

@@ -19,7 +19,7 @@ impl<'a> Policy<'a> {
     /// Sets each finding's severity, and drops those that are off or allowed.
     pub fn apply(&mut self, findings: &mut Vec<Finding>) {
         findings.retain_mut(|finding| {
-            let Some(severity) = self.config.severity_of(finding.code) else { return false };
+            let Some(severity) = self.config.severity_or(finding.code, finding.severity) else { return false };
             finding.severity = severity;
             let mut is_allowed = false;
             for (allowance, used) in self.config.allowances.iter().zip(&mut self.used) {

@@ -80,7 +80,12 @@ impl Config {
 
     /// The severity that findings of this code get. `None` if the code is off.
     pub fn severity_of(&self, code: Code) -> Option<Severity> {
-        self.severity.get(&code).map_or(Some(code.default_severity()), |setting| setting.severity())
+        self.severity_or(code, code.default_severity())
+    }
+
+    /// As [`Self::severity_of`], with `own` for a code that the config does not name.
+    pub(crate) fn severity_or(&self, code: Code, own: Severity) -> Option<Severity> {
+        self.severity.get(&code).map_or(Some(own), |setting| setting.severity())
     }
 
     /// Whether commands cover this map when no `--map` names one.

@@ -59,19 +59,21 @@ pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, limit: usiz
     }
 }
 
-/// Users' text on one line, with the characters that a terminal would obey written as escapes.
+/// Users' text on one line, with the characters that a terminal or a CI service would obey written as escapes.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_active = |character: char| {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(is_active) {
+    // TeamCity, Azure Pipelines and GitHub Actions obey `##teamcity[`, `##vso[` and `##[` anywhere in a job's output.
+    let commands = ["##teamcity[", "##vso[", "##["];
+    if !text.contains(is_active) && !(text.contains("##") && commands.iter().any(|command| text.contains(command))) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
     for character in text.chars() {
         if is_active(character) { escaped.extend(character.escape_default()) } else { escaped.push(character) }
     }
-    escaped.into()
+    commands.iter().fold(escaped, |text, command| text.replace(command, &command.replace('[', "\\["))).into()
 }
 
 #[cfg(test)]

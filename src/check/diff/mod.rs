@@ -2,6 +2,7 @@
 
 mod snapshot;
 mod state;
+mod targets;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{ActorState, Edit, EditKind, precise};
+use targets::Targets;
 
 use crate::finding::Finding;
 use crate::world::{Aabb, Guid, Name};
@@ -77,13 +79,8 @@ type Pair<'a> = [Option<&'a ActorState>; 2];
 impl Diff {
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let pairs = pair_up(old, new);
-        let labels: FxHashMap<_, &str> = old
-            .actors
-            .iter()
-            .chain(&new.actors)
-            .map(|actor| ((&actor.level, actor.guid), actor.label.as_str()))
-            .collect();
-        let compare = |&pair: &Pair<'_>| compare(pair, [old, new], &labels);
+        let targets = Targets::new([old, new]);
+        let compare = |&pair: &Pair<'_>| compare(pair, [old, new], &targets);
         let mut changes: Vec<(Pair, ActorChange)> =
             pairs.iter().filter_map(|pair| Some((*pair, compare(pair)?))).collect();
         attribute_side_effects(&mut changes);
@@ -139,15 +136,13 @@ fn pair_up<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
     kept.chain(removed).filter(|pair| !pair.iter().flatten().any(|actor| unread.contains(&actor.file))).collect()
 }
 
-fn compare(pair: Pair, sides: [&Snapshot; 2], labels: &FxHashMap<(&Option<Name>, Guid), &str>) -> Option<ActorChange> {
+fn compare(pair: Pair, sides: [&Snapshot; 2], targets: &Targets) -> Option<ActorChange> {
     let actor = pair[1].or(pair[0])?;
     let [old_cells, new_cells] = [0, 1].map(|side| {
         let places = pair[side].into_iter().flat_map(|state| &state.cells);
         places.map(|&place| sides[side].cells[place as usize].0.as_str()).collect::<BTreeSet<_>>()
     });
-    let name =
-        |guid: Guid| labels.get(&(&actor.level, guid)).map_or_else(|| guid.to_string(), |label| format!("'{label}'"));
-    let edits = pair[0].zip(pair[1]).map(|(old, new)| old.edits(new, &name)).unwrap_or_default();
+    let edits = pair[0].zip(pair[1]).map(|(old, new)| old.edits(new, targets)).unwrap_or_default();
     let status = match pair {
         [None, _] => Status::Added,
         [_, None] => Status::Removed,

@@ -13,7 +13,7 @@ use crate::finding::Finding;
 use crate::generate::LayerLookup;
 use crate::source::contents_digest;
 use crate::support::{output_file, text_file, versioned};
-use crate::world::{ActorId, DataLayerKind, GridLayout, LevelId, Name, World};
+use crate::world::{ActorId, DataLayerKind, GridLayout, Guid, LevelId, Name, World};
 
 const FORMAT_VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 2 << 30;
@@ -31,6 +31,8 @@ pub(crate) struct Snapshot {
     pub(super) cells: Vec<(String, usize)>,
     /// Each level's actors once, however often it is instanced.
     pub(super) actors: Vec<ActorState>,
+    /// For each reference by a name that no actor has: the level, the GUID that stands for it, and the name.
+    pub(super) unresolved_names: Vec<(Option<Name>, Guid, String)>,
     /// The files that could not be read. Their actors are unknown, not absent.
     pub(super) unread_files: Vec<String>,
     pub(super) findings: Vec<Finding>,
@@ -79,6 +81,7 @@ impl Snapshot {
             settings: settings(scene.world),
             cells: scene.generation.cells.iter().map(|cell| (cell.name.clone(), cell.actors.len())).collect(),
             actors: all.into_par_iter().map(state).collect(),
+            unresolved_names: unresolved_names(scene),
             unread_files: scene
                 .world
                 .findings
@@ -135,6 +138,16 @@ impl Snapshot {
     pub fn unread_files(&self) -> &[String] {
         &self.unread_files
     }
+}
+
+fn unresolved_names(scene: &Scene) -> Vec<(Option<Name>, Guid, String)> {
+    let mut names = Vec::new();
+    for (id, level, _) in scene.levels() {
+        let package = (id != LevelId::MAP).then_some(&level.package);
+        names.extend(level.unresolved_names.iter().map(|(&guid, name)| (package.cloned(), guid, name.to_string())));
+    }
+    names.sort();
+    names
 }
 
 fn decompress(bytes: &[u8]) -> io::Result<Vec<u8>> {

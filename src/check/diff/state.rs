@@ -1,8 +1,11 @@
 //! One actor as a snapshot keeps it, and how two such states differ.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::targets::Targets;
 use crate::source::ContentsDigest;
 use crate::support::wording::{listed, position};
 use crate::world::{Aabb, Actor, Guid, Name, Rotator};
@@ -17,6 +20,7 @@ pub(crate) struct ActorState {
     /// The instanced level that holds it. An actor of the map itself has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Name>,
+    pub name: String,
     pub label: String,
     pub file: String,
     pub class: Name,
@@ -104,6 +108,7 @@ impl ActorState {
         references.dedup();
         Self {
             guid: actor.guid,
+            name: actor.name.to_string(),
             label: actor.label().to_owned(),
             file: actor.file.to_string(),
             class: actor.class().clone(),
@@ -129,27 +134,29 @@ impl ActorState {
         }
     }
 
-    /// How `new` differs from this. `name` tells what to call a GUID of the actor's level.
-    pub(super) fn edits(&self, new: &Self, name: &dyn Fn(Guid) -> String) -> Vec<Edit> {
+    /// How `new` differs from this.
+    pub(super) fn edits(&self, new: &Self, targets: &Targets) -> Vec<Edit> {
+        let name = |guid: Guid| targets.name(&self.level, guid);
+        let resolved = |state: &Self| {
+            state.references.iter().map(|&guid| targets.resolve(&self.level, guid)).collect::<BTreeSet<_>>()
+        };
+        let parent = |state: &Self| state.parent.map(|guid| targets.resolve(&self.level, guid));
         let mut edits = self.edits_in_space(new);
         let mut compare = |kind, differs: bool, show: &dyn Fn(&Self) -> String| {
             edits.extend(differs.then(|| Edit { kind, old: show(self), new: show(new) }));
         };
         let or_none = |text: String| if text.is_empty() { "none".to_owned() } else { text };
         let optional = |name: &Option<Name>| name.as_deref().unwrap_or("none").to_owned();
-        let layers = |state: &Self| state.data_layers.iter().cloned().collect::<std::collections::BTreeSet<_>>();
+        let layers = |state: &Self| state.data_layers.iter().cloned().collect::<BTreeSet<_>>();
         // Those that differ come first, so that a long list still shows them.
         let references = |state: &Self| {
-            let is_shared = |guid: &&Guid| {
-                self.references.binary_search(guid).is_ok() && new.references.binary_search(guid).is_ok()
-            };
-            let (shared, own): (Vec<&Guid>, Vec<&Guid>) = state.references.iter().partition(is_shared);
-            or_none(listed(own.into_iter().chain(shared).map(|&guid| name(guid)), 6))
+            let (own, shared) = (resolved(state), &resolved(self) & &resolved(new));
+            or_none(listed(own.difference(&shared).chain(&shared).map(|&guid| name(guid)), 6))
         };
         compare(EditKind::Relabelled, self.label != new.label, &|state| state.label.clone());
         compare(EditKind::Class, self.class != new.class, &|state| state.class.to_string());
-        compare(EditKind::References, self.references != new.references, &references);
-        compare(EditKind::Parent, self.parent != new.parent, &|state| {
+        compare(EditKind::References, resolved(self) != resolved(new), &references);
+        compare(EditKind::Parent, parent(self) != parent(new), &|state| {
             or_none(state.parent.map(name).unwrap_or_default())
         });
         compare(EditKind::DataLayers, layers(self) != layers(new), &|state| or_none(listed(layers(state), 12)));

@@ -10,35 +10,55 @@ use crate::config::Thresholds;
 use crate::finding::{Code, Finding};
 use crate::generate::{ContainerId, Placement, PlacementRule};
 use crate::support::wording::{counted, distance, position};
-use crate::world::Actor;
+use crate::world::{Aabb, Actor};
 
 /// Half the side of the largest world that the engine supports.
 const HALF_WORLD: f64 = 4_398_046_511_104.0;
 
 pub(super) fn never_unloading(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+    let streamed = scene.generation.cells.iter().filter(|cell| cell.spatial).filter_map(|cell| cell.content_bounds);
+    let streamed = Aabb::union_of(streamed);
     let offends = |placement: &Placement| {
         placement.rule == PlacementRule::TopCell
             && placement.bounds.is_some()
             && footprint(placement) >= thresholds.never_unloads_size
+            && !streamed.is_some_and(|streamed| is_backdrop(scene, placement, &streamed))
     };
     report(scene, Code::NeverUnloads, offends, |placement| {
         let grid = &scene.grid(placement.grid).name;
-        let (cause, cure) = match Border::crossed_by(scene, placement) {
-            Some(border) => (
-                format!("lies across {border}, a border at every level of grid {grid} that could hold it"),
-                format!("Move it {} to clear that line", distance(border.overlap + 1.0)),
-            ),
-            None => (format!("is too large for any cell of grid {grid} but the top one"), "Split it".to_owned()),
+        let border = Border::crossed_by(scene, placement);
+        let cause = match border {
+            Some(border) => format!("crosses {border}, a border of even the largest cells of grid {grid}"),
+            None => format!("is too large for the cells of grid {grid}"),
         };
         let layers = scene.generation.cell(placement.cell).layers;
         let effect =
             if layers.is_empty() { "puts it in the persistent level" } else { "loads it by its data layers alone" };
         format!(
-            "is spatially loaded but never unloads: it is {} across and {cause}, so the engine {effect}. {cure}, or turn \
+            "is spatially loaded but never unloads: it is {} across and {cause}, so the engine {effect}. {}, or turn \
              off its Is Spatially Loaded if that is meant.",
-            distance(footprint(placement))
+            distance(footprint(placement)),
+            cure(scene, placement, border)
         )
     })
+}
+
+/// A sky, or a volume round the whole map: it is in range from everywhere, so no cell would let it unload.
+fn is_backdrop(scene: &Scene, placement: &Placement, streamed: &Aabb) -> bool {
+    let grid = scene.grid(placement.grid);
+    let reaches_everywhere =
+        |own: Aabb| (own.min - streamed.min).max(streamed.max - own.max).truncate().max_element() <= grid.loading_range;
+    footprint(placement) > grid.cell_size && placement.bounds.is_some_and(reaches_everywhere)
+}
+
+fn cure(scene: &Scene, placement: &Placement, border: Option<Border>) -> String {
+    match border {
+        Some(border) if border.overlap < scene.grid(placement.grid).cell_size / 4.0 => {
+            format!("Move it {} to clear that line", distance(border.overlap + 1.0))
+        }
+        Some(_) => "Split it at that line".to_owned(),
+        None => "Split it".to_owned(),
+    }
 }
 
 pub(super) fn promoted(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
@@ -49,18 +69,17 @@ pub(super) fn promoted(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
     };
     report(scene, Code::PromotedActor, offends, |placement| {
         let grid = scene.grid(placement.grid);
-        let (border, shift) = match Border::crossed_by(scene, placement) {
-            Some(border) => (format!("the border {border}"), format!("{} ", distance(border.overlap + 1.0))),
-            None => ("a border".to_owned(), String::new()),
-        };
+        let border = Border::crossed_by(scene, placement);
         format!(
-            "is {} across and fits a cell of {}, but it crosses {border}. The engine puts it in {} (level {}, {} \
-             across), so it loads from much farther away. Move it {shift}to clear that line.",
+            "is {} across and fits a cell of {}, but it crosses {}. The engine puts it in {} (level {}, {} \
+             across), so it loads from much farther away. {}.",
             distance(footprint(placement)),
             distance(cell_side(grid, placement.fit_level)),
+            border.map_or_else(|| "a border".to_owned(), |border| format!("the border {border}")),
             scene.generation.cell(placement.cell).name,
             level(placement),
-            distance(cell_side(grid, level(placement)))
+            distance(cell_side(grid, level(placement))),
+            cure(scene, placement, border)
         )
     })
 }

@@ -78,6 +78,7 @@ impl<'a> SourceIndex<'a> {
 /// How a cell differs from what its HLOD records.
 #[derive(Default)]
 struct Drift<'a> {
+    is_cell_gone: bool,
     gone: Vec<&'a str>,
     moved: Vec<&'a Actor>,
     irrelevant: Vec<&'a Actor>,
@@ -91,7 +92,7 @@ impl<'a> Drift<'a> {
         let names_no_cell = record.source_cell_guid.is_none() && record.source_cell_name.is_none();
         let first = record.sources.iter().find_map(|source| cell_of(sources.find(source)?));
         let home = recorded.or(first.filter(|&cell| names_no_cell || !scene.generation.cell(cell).layers.is_empty()));
-        let mut drift = Self::default();
+        let mut drift = Self { is_cell_gone: home.is_none(), ..Self::default() };
         for source in &record.sources {
             match sources.find(source).and_then(|instance| Some((scene.actor(instance), cell_of(instance)?))) {
                 None => drift.gone.push(&source.actor_name),
@@ -107,7 +108,10 @@ impl<'a> Drift<'a> {
         let labels = |actors: &[&'a Actor]| actors.iter().map(|actor| actor.label()).collect::<Vec<_>>();
         let reasons = [
             (self.gone, "no longer in the map"),
-            (labels(&self.moved), "now in another cell"),
+            (
+                labels(&self.moved),
+                if self.is_cell_gone { "now in another cell, and the old one is gone" } else { "now in another cell" },
+            ),
             (labels(&self.irrelevant), "no longer HLOD relevant"),
             (labels(&self.new), "in the cell but in no HLOD"),
         ];

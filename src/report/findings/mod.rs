@@ -164,8 +164,11 @@ fn groups(findings: &[Finding], detail: Detail) -> impl Iterator<Item = (&[Findi
 
 /// `'Rock', 'Tree' and 7 more`, for the findings of a group that are not shown in full.
 fn others(rest: &[Finding]) -> String {
-    let name = |finding: &Finding| {
-        finding.actors.first().map_or_else(|| finding.file.clone(), |actor| format!("'{}'", actor.label))
-    };
-    listed(rest.iter().map(name), if rest.iter().all(|finding| finding.actors.is_empty()) { 2 } else { 8 })
+    let place = |finding: &Finding| format!("in {}", finding.file);
+    let name =
+        |finding: &Finding| finding.actors.first().map_or_else(|| place(finding), |actor| format!("'{}'", actor.label));
+    let mut names: Vec<String> = rest.iter().map(name).collect();
+    names.dedup();
+    let lengths = names.iter().scan(0, |total, name| Some(*total + name.len()).inspect(|sum| *total = *sum));
+    listed(&names, lengths.take_while(|&total| total <= 100).count().max(1))
 }

@@ -96,8 +96,8 @@ pub(crate) fn page(code: Code) -> Page {
             "Delete that instance, or give it another level.",
         ),
         WrongDataLayerAsset => (
-            "An external data layer needs an external data layer asset, and an ordinary layer an ordinary one. The \
-             engine reports a mix of the two as an error.",
+            "An external data layer needs an external data layer asset, and an ordinary layer an ordinary one; the \
+             engine reports a mix of the two as an error. A layer whose asset is no data layer at all matches no actor.",
             "Delete the layer in the Data Layers outliner and add it again from its asset.",
         ),
         DuplicateDataLayerAsset => (
@@ -204,7 +204,7 @@ pub(crate) fn page(code: Code) -> Page {
             "In a spatial hash, a cluster goes to the first level where one cell holds all of it. If that is the top \
              level, it is loaded wherever the player is. In an aligned grid, which maps made before 5.3 have, that \
              befalls anything that lies across the X or Y axis, however small. Clusters under `never_unloads_size` \
-             are not reported.",
+             are not reported, nor are backdrops such as a sky: larger than a cell, and in range from everywhere.",
             "Move it off the border that the message names, or split it. Turning off Use Aligned Grid Levels in World \
              Settings (from 5.3) cures every axis at once. If it should always be loaded, turn off its Is Spatially \
              Loaded.",

@@ -30,7 +30,7 @@ pub(super) fn write(out: &mut dyn Write, verdict: &Verdict, detail: Detail) -> i
     }
     writeln!(out, "{BOLD}{}{PLAIN}", summary(verdict))?;
     match verdict.findings.first() {
-        Some(first) => writeln!(out, "`worldcook codes {}` says more about a code.", first.code),
+        Some(first) => writeln!(out, "For more about a code, run `worldcook codes {}`.", first.code),
         None => Ok(()),
     }
 }

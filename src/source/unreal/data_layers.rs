@@ -18,7 +18,7 @@ struct LayerAsset {
 
 /// The layer for `object`, which `file` declares.
 pub(super) fn resolve(assets: &Assets, object: InstanceObject, file: &str, ledger: &mut Ledger) -> DataLayer {
-    let InstanceObject { instance, priority, block_on_slow_streaming } = object;
+    let InstanceObject { instance, priority, block_on_slow_streaming, is_external } = object;
     let asset_name = instance.asset.as_ref().map(|asset| Name::new(asset.short()));
     let layer = DataLayer {
         short_name: instance.short_name.or(asset_name).unwrap_or_else(|| instance.name.clone()),
@@ -34,7 +34,18 @@ pub(super) fn resolve(assets: &Assets, object: InstanceObject, file: &str, ledge
         block_on_slow_streaming,
         ..DataLayer::default()
     };
-    if instance.kind.is_some() { layer } else { with_asset(assets, layer, ledger) }
+    let layer = if instance.kind.is_some() { layer } else { with_asset(assets, layer, ledger) };
+    if layer.kind != DataLayerKind::Unresolved && is_external == Some(layer.external_uid.is_none()) {
+        let kinds =
+            if layer.external_uid.is_none() { ["an external", "an ordinary"] } else { ["an ordinary", "an external"] };
+        let message = format!(
+            "Data layer {} is {} layer, but its asset is {} one's. The engine reports this and changes nothing. \
+             Delete the layer in the Data Layers outliner, and add it again from its asset.",
+            layer.short_name, kinds[0], kinds[1]
+        );
+        ledger.report_file(Code::WrongDataLayerAsset, file, &layer.instance_name, message);
+    }
+    layer
 }
 
 fn with_asset(assets: &Assets, layer: DataLayer, ledger: &mut Ledger) -> DataLayer {

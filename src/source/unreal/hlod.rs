@@ -75,6 +75,8 @@ pub(super) fn read_layers(assets: &Assets, world: &mut World, ledger: &mut Ledge
                 wanted.extend(layer.parent.clone().filter(|parent| !renames.contains_key(parent)));
                 world.hlod_layers.push(layer);
             }
+            // The Open World template names a layer of the engine's own, which no checkout holds.
+            Err((None, _)) if saved.starts_with("/Engine/") => {}
             Err((file, cause)) => {
                 let message = format!(
                     "The settings of HLOD layer {} are unknown, because {cause}. No cell changes, but no proxies can be \

@@ -18,6 +18,8 @@ pub(super) struct InstanceObject {
     pub instance: LayerInstance,
     pub priority: i32,
     pub block_on_slow_streaming: Option<bool>,
+    /// Whether its class is that of an external layer. Unknown for a project's own class.
+    pub is_external: Option<bool>,
 }
 
 /// The instances of the WorldDataLayers actor in `file`. Its descriptor says which exist, where it lists them.
@@ -90,8 +92,14 @@ fn read_object(package: &Package, reference: ObjectRef) -> Parsed<InstanceObject
         initial_state: properties.choice("InitialRuntimeState", &STATES)?,
     };
     let overrides = [("NoOverride", None), ("Blocking", Some(true)), ("NotBlocking", Some(false))];
+    let is_external = match &*package.class_name_of(reference) {
+        "ExternalDataLayerInstance" => Some(true),
+        "DataLayerInstanceWithAsset" => Some(false),
+        _ => None,
+    };
     Ok(InstanceObject {
         instance,
+        is_external,
         priority: properties.number("StreamingPriority")?.map_or(0, |priority| priority as i32),
         block_on_slow_streaming: properties.choice("OverrideBlockOnSlowStreaming", &overrides).ok().flatten().flatten(),
     })

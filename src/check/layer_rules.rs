@@ -1,0 +1,57 @@
+//! The engine's rules about how a map declares its data layers.
+
+use rustc_hash::FxHashMap;
+
+use super::scene::Scene;
+use crate::finding::{Code, Finding};
+use crate::generate::LayerLookup;
+use crate::world::{DataLayer, DataLayerKind, LoadFilter, Name};
+
+pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
+    let layers = scene.world.data_layers();
+    let lookup = LayerLookup::new(layers);
+    let mut users = FxHashMap::<&Name, &DataLayer>::default();
+    let mut findings = Vec::new();
+    for layer in layers {
+        let mut report = |code, message| {
+            findings.push(Finding::about_file(code, scene.world.map(), &layer.file, &layer.instance_name, message));
+        };
+        if let Some(asset) = &layer.asset
+            && let Some(earlier) = users.insert(asset, layer)
+        {
+            report(
+                Code::DuplicateDataLayerAsset,
+                format!(
+                    "Data layers {} and {} both use the asset {}. Actors match only one of them, so the other's state \
+                 does nothing. Delete one in the Data Layers outliner.",
+                    earlier.instance_name,
+                    layer.instance_name,
+                    asset.package()
+                ),
+            );
+        }
+        let parent = layer.parent.as_ref().and_then(|parent| lookup.find(parent));
+        if let Some((_, parent)) = parent
+            && let Some(objection) = objection_to_parent(layer, parent)
+        {
+            report(
+                Code::InvalidDataLayerParent,
+                format!(
+                    "Data layer {} is under {}, but {objection}. Move it to the top of the Data Layers outliner, or \
+                 change its asset.",
+                    layer.short_name, parent.short_name
+                ),
+            );
+        }
+    }
+    findings
+}
+
+fn objection_to_parent(layer: &DataLayer, parent: &DataLayer) -> Option<&'static str> {
+    if layer.kind == DataLayerKind::Editor && parent.kind == DataLayerKind::Runtime {
+        Some("the engine allows no editor layer under a runtime one")
+    } else {
+        let is_one_sided = layer.kind == DataLayerKind::Runtime && layer.load_filter != LoadFilter::None;
+        is_one_sided.then_some("the engine allows no parent for a client-only or server-only layer")
+    }
+}
