@@ -8,7 +8,7 @@ use super::project::{ProjectArgs, warn_if_incomplete};
 use super::{Console, Outcome};
 use crate::finding::Finding;
 use crate::source::MapFormat;
-use crate::source::convert::convert;
+use crate::source::convert::{Conversion, convert};
 use crate::source::write::Written;
 use crate::support::wording::{byte_size, counted, printable};
 
@@ -55,7 +55,12 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if !args.allow_unreadable && world.read_findings().iter().any(Finding::is_incomplete_read) {
         bail!("some files could not be read, so nothing was written; --allow-unreadable converts the rest");
     }
-    let written = convert(&world, args.format.into(), &args.out, console)?;
+    let Conversion { written, without_meshes } =
+        convert(&project.project, &world, args.format.into(), &args.out, console)?;
+    if without_meshes > 0 {
+        let actors = counted(without_meshes, "actor");
+        console.note(format_args!("the meshes of {actors} could not be read; `worldcook build stats` says why"));
+    }
     announce(world.map(), world.actors().count(), &written, &args.out, console)
 }
 

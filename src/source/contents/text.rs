@@ -58,14 +58,14 @@ impl TextContents {
 
     fn batch(&self, entry: MeshEntry, actor: &Transform) -> Option<MeshBatch> {
         let own_gltf = entry.gltf.as_deref().map(Name::new);
-        let mesh = entry.mesh.or(own_gltf.clone())?;
+        let mesh = entry.mesh.clone().or(own_gltf.clone())?;
         let gltf = own_gltf.or_else(|| self.mesh_assets.get(&mesh)?.gltf.as_deref().map(Name::new));
         let component = actor.to_matrix() * Transform::from(entry.transform).to_matrix();
-        let matrices = match entry.instances {
-            Some(instances) => instances.into_iter().map(|one| component * Transform::from(one).to_matrix()).collect(),
+        let matrices = match entry.instance_matrices() {
+            Some(instances) => instances.into_iter().map(|instance| component * instance).collect(),
             None => vec![component],
         };
-        Some(MeshBatch { mesh, gltf, materials: entry.materials, matrices, visible: true })
+        Some(MeshBatch { mesh, gltf, materials: entry.materials, matrices, visible: !entry.hidden })
     }
 }
 

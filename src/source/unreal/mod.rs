@@ -33,6 +33,7 @@ use crate::world::Actor;
 pub(super) use actor_file::to_record;
 use assets::Assets;
 use classes::Classes;
+pub(super) use classes::native_defaults;
 use package::PackageFile;
 
 /// Calls `read` with a reader of the project's levels.

@@ -57,11 +57,15 @@ impl Destination {
         Ok(Self { folder: folder.to_owned(), draft, seal, checksum, files, bytes })
     }
 
+    /// Whether `file` stays inside the folder, and is not hidden.
+    pub fn takes(file: &str) -> bool {
+        file.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']))
+    }
+
     /// Writes a new file, named with `/`. A second file of that name must have the same contents.
     pub fn put(&self, file: &str, contents: &[u8]) -> io::Result<()> {
         let named = |error| cannot_write(&self.folder.join(file), error);
-        let is_plain = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']);
-        if !file.split('/').all(is_plain) {
+        if !Self::takes(file) {
             return Err(named(io::Error::other("that is not a plain path inside the folder")));
         }
         let path = self.draft.join(file);

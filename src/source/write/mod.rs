@@ -79,12 +79,12 @@ impl<'a> WorldWriter<'a> {
         Self { world, format, encoder, destination }
     }
 
-    /// Writes the level and the actors that it holds.
+    /// Writes the actors that the level holds, and then the level.
     pub fn write_level(
         &self,
         level: &Level,
-        own_payload: LevelPayload,
         payload_of: &(dyn Fn(&Actor) -> io::Result<Payload> + Sync),
+        own_payload: impl FnOnce() -> LevelPayload,
         progress: &dyn Progress,
     ) -> io::Result<()> {
         let record = |actor| {
@@ -99,11 +99,11 @@ impl<'a> WorldWriter<'a> {
         let (inline, external): (Vec<_>, Vec<_>) = actors.partition(|_| is_inline);
         let inline = inline.into_iter().map(record).collect::<io::Result<Vec<_>>>()?;
         progress.advance(inline.len() as u64);
-        self.put_all(self.encoder.level_files(level, inline, own_payload))?;
         external.par_iter().zip(self.distinct_stems(level, &external)).try_for_each(|(actor, stem)| {
             progress.advance(1);
             self.put_all([self.encoder.actor_file(level, &stem, record(actor)?)])
-        })
+        })?;
+        self.put_all(self.encoder.level_files(level, inline, own_payload()))
     }
 
     /// Adds an actor to the map. No other may have its name. Text worlds put it in the subfolder `group`.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use glam::{DAffine3, DMat4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{FormatVersion, Quaternion, TransformEntry, is_default, is_yes, yes};
-use crate::world::{Aabb, Guid, Name};
+use crate::world::{Aabb, Guid, Name, Transform};
 
 /// One actor of a text world. Positions are in its level's space, also when it is attached.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -232,4 +233,19 @@ pub(crate) struct MeshEntry {
     /// If present, the mesh is drawn at each of these, relative to this entry's `transform`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub instances: Option<Vec<TransformEntry>>,
+    /// More instances, which may shear: each is its X, Y and Z axes and then its location.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub matrices: Option<Vec<[f64; 12]>>,
+    /// Loaded, but not drawn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+}
+
+impl MeshEntry {
+    /// Relative to the entry's `transform`. `None` if the mesh is drawn once, there.
+    pub fn instance_matrices(&self) -> Option<Vec<DMat4>> {
+        let plain = self.instances.iter().flatten().map(|&instance| Transform::from(instance).to_matrix());
+        let free = self.matrices.iter().flatten().map(|matrix| DAffine3::from_cols_array(matrix).into());
+        (self.instances.is_some() || self.matrices.is_some()).then(|| plain.chain(free).collect())
+    }
 }

@@ -8,6 +8,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
+pub(in crate::source) use native::defaults as native_defaults;
+
 use super::assets::{Assets, Lookup, Trail};
 use super::descriptor::{Descriptor, Layout, Settings};
 use super::package::{PackageFile, Parsed, quoted_path};

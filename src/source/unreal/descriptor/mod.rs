@@ -37,7 +37,7 @@ pub(super) enum SavedBounds {
 
 /// The fields that a class gives defaults for. From 5.3 one that equals the default is not stored, and is `None`.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Settings {
+pub(in crate::source) struct Settings {
     pub spatially_loaded: Option<bool>,
     pub grid: Option<Option<Name>>,
     pub editor_only: Option<bool>,

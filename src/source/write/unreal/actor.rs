@@ -96,25 +96,28 @@ fn mesh_component(
     entry: &MeshEntry,
     placement: Properties,
 ) -> ObjectRef {
-    let class = if entry.instances.is_some() { "InstancedStaticMeshComponent" } else { "StaticMeshComponent" };
+    let instances = entry.instance_matrices();
+    let class = if instances.is_some() { "InstancedStaticMeshComponent" } else { "StaticMeshComponent" };
     let export = package.export(&format!("/Script/Engine.{class}"), actor, &format!("{class}{index}"));
     let mut import = |class: &str, folder: &str, asset: &Option<Name>| {
         Value::Object(
             asset.as_ref().map(|asset| package.import(class, &object_path(folder, asset))).unwrap_or_default(),
         )
     };
-    let mesh = import("/Script/Engine.StaticMesh", "Meshes", &entry.mesh);
+    let mesh =
+        import("/Script/Engine.StaticMesh", "Meshes", &entry.mesh.clone().or(entry.gltf.as_deref().map(Name::new)));
     let materials = entry.materials.iter().map(|material| import("/Script/Engine.Material", "Materials", material));
     let properties = placement
         .with("StaticMesh", mesh)
+        .with_flag("bHiddenInGame", entry.hidden)
         .with("OverrideMaterials", Value::Array(materials.collect()))
         .with("CreationMethod", Value::Enum("EComponentCreationMethod", "Instance"));
     // No properties that a script changed, no LOD data, nothing cooked.
     let mut data = Archive::default();
     data.size(0).size(0).when(package.versions.fortnite_main >= 166, |out| out.bool(false));
-    if let Some(instances) = &entry.instances {
+    if let Some(instances) = &instances {
         data.bool(false).bool(true).size(128);
-        data.list(instances, |out, &instance| out.reals(&Transform::from(instance).to_matrix().to_cols_array()));
+        data.list(instances, |out, instance| out.reals(&instance.to_cols_array()));
         // No custom floats.
         data.size(4).size(0);
     }

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::source::unreal::package::CustomVersions;
 use crate::world::{Guid, Release, Transform};
 
 /// The numbers that a release writes into its files.
@@ -30,14 +31,12 @@ impl Versions {
     }
 
     pub fn custom(&self) -> Vec<(Guid, i32)> {
-        [
-            (0x697DD581_E64F41AB_AA4A51EC_BEB7B628, self.main_stream),
-            (0xD89B5E42_24BD4D46_8412ACA8_DF641779, self.release_stream),
-            (0x601D1886_AC644F84_AA16D3DE_0DEAC7D6, self.fortnite_main),
-            (0x5B4C06B7_24634AF8_805BBF70_CDF5D0DD, self.fortnite_season),
+        vec![
+            (CustomVersions::MAIN_STREAM, self.main_stream),
+            (CustomVersions::RELEASE_STREAM, self.release_stream),
+            (CustomVersions::FORTNITE_MAIN, self.fortnite_main),
+            (CustomVersions::FORTNITE_SEASON, self.fortnite_season),
         ]
-        .map(|(key, version)| (Guid::from_u128(key), version))
-        .into()
     }
 }
 

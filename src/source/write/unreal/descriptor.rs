@@ -7,18 +7,10 @@ use super::UnrealEncoder;
 use super::archive::Archive;
 use super::catalog::{Storage, hlod_layer_path, object_path};
 use super::package::split_object_path;
+use crate::source::unreal::native_defaults;
 use crate::world::{
     Aabb, Actor, ActorKind, DataLayer, DataLayerKind, Guid, InstanceFilter, Level, Name, OrientedBox, Transform,
 };
-
-/// The flags that differ between native classes.
-struct ClassFlags {
-    spatially_loaded: bool,
-    editor_only: bool,
-    runtime_only: bool,
-    hlod_relevant: bool,
-    listed_in_outliner: bool,
-}
 
 impl UnrealEncoder<'_> {
     /// As base64. `layers` are those that the actor declares, if it is a WorldDataLayers actor.
@@ -58,7 +50,7 @@ impl UnrealEncoder<'_> {
     }
 
     fn settings(&self, out: &mut Archive, actor: &Actor) {
-        let class = class_flags(native_class(actor));
+        let class = native_defaults(split_object_path(native_class(actor)).1);
         let (layers, are_assets) = self.catalog.listed(&actor.data_layers);
         let editor_only: Vec<_> = actor.references.iter().filter(|reference| reference.editor_only).collect();
         out.flag(actor.spatially_loaded, class.spatially_loaded);
@@ -142,19 +134,6 @@ pub(super) fn native_class(actor: &Actor) -> &str {
     }
 }
 
-fn class_flags(class: &str) -> ClassFlags {
-    let name = split_object_path(class).1;
-    let is_hlod = name == "WorldPartitionHLOD";
-    let spatially_loaded = !["WorldDataLayers", "DirectionalLight", "PlayerStart", "SkyAtmosphere"].contains(&name);
-    ClassFlags {
-        spatially_loaded,
-        editor_only: false,
-        runtime_only: is_hlod,
-        hlod_relevant: is_hlod,
-        listed_in_outliner: true,
-    }
-}
-
 /// The transform that, followed by `parent`, gives `world`.
 fn seen_from(parent: &Transform, world: &Transform) -> Transform {
     let (rotation, unscale) =
@@ -176,8 +155,8 @@ impl Archive {
         }
     }
 
-    fn flag(&mut self, value: bool, default: bool) -> &mut Self {
-        self.delta((value != default).then_some(value), Self::bool)
+    fn flag(&mut self, value: bool, default: impl Into<Option<bool>>) -> &mut Self {
+        self.delta((Some(value) != default.into()).then_some(value), Self::bool)
     }
 
     fn names(&mut self, names: &[Name]) -> &mut Self {

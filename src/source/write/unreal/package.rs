@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::archive::{Archive, Versions};
 use super::properties::Properties;
+use crate::source::unreal::package::{CustomVersions, MAGIC};
 use crate::world::Guid;
 use crate::world::hashing::GuidHasher;
 
-const MAGIC: u32 = 0x9E2A_83C1;
 const UE4_FILE_VERSION: i32 = 522;
 /// With it, components list the properties that scripts changed.
-const COMPONENT_VERSION: (Guid, i32) = (Guid::from_u128(0xE7086368_6B234C58_84391B70_16265E91), 4);
+const COMPONENT_VERSION: (Guid, i32) = (CustomVersions::FORTNITE_RELEASE, 4);
 
 pub(super) const EXTERNAL_FLAGS: u32 = 0x4040;
 pub(super) const ASSET_FLAGS: u32 = 0x40000;
@@ -151,7 +151,7 @@ impl Package {
         let (_, offsets) = self.header(&Offsets::default(), none);
         let (mut file, _) = self.header(&offsets, none);
         self.exports.iter().for_each(|export| _ = file.bytes(&export.data));
-        file.bytes(bulk).u32(MAGIC);
+        file.bytes(bulk).bytes(&MAGIC);
         file.0
     }
 
@@ -206,7 +206,7 @@ impl Package {
         let mut custom_versions = self.versions.custom();
         custom_versions.push(COMPONENT_VERSION);
         let (names, exports) = (self.name_indices.len(), self.exports.len());
-        out.u32(MAGIC).i32(legacy).i32(864).i32(UE4_FILE_VERSION).i32(file).i32(0);
+        out.bytes(&MAGIC).i32(legacy).i32(864).i32(UE4_FILE_VERSION).i32(file).i32(0);
         out.when(file >= 1016, |out| out.guid(guid("saved")).zeros(4).size(at.data));
         out.custom_versions(&custom_versions).when(file < 1016, |out| out.size(at.data));
         out.text(&self.name).u32(self.flags).size(names).size(at.names);
