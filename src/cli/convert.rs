@@ -55,8 +55,9 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if !args.allow_unreadable && world.read_findings().iter().any(Finding::is_incomplete_read) {
         bail!("some files could not be read, so nothing was written; --allow-unreadable converts the rest");
     }
-    let Conversion { written, without_meshes } =
+    let Conversion { written, without_meshes, warning } =
         convert(&project.project, &world, args.format.into(), &args.out, console)?;
+    warning.into_iter().for_each(|warning| console.warn(warning));
     if without_meshes > 0 {
         let actors = counted(without_meshes, "actor");
         console.note(format_args!("the meshes of {actors} could not be read; `worldcook build stats` says why"));

@@ -21,6 +21,8 @@ pub(crate) struct Conversion {
     pub written: Written,
     /// The actors whose components could not be read. They have their bounds alone.
     pub without_meshes: usize,
+    /// About the assets that could not be read.
+    pub warning: Option<String>,
 }
 
 /// Writes `world` into `folder`. It generates the same cells there.
@@ -34,7 +36,7 @@ pub(crate) fn convert(
     let destination = Destination::claim(folder)?;
     let converter = Converter { world, writer: WorldWriter::new(world, format, &destination), progress };
     progress.start("Writing actors", Some(world.levels.iter().map(|level| level.actor_count() as u64).sum()));
-    let mut without_meshes = 0;
+    let (mut without_meshes, mut warning) = (0, None);
     if ends_with(&*world.main_level().file, MapFormat::Text.ending()) {
         for level in &world.levels {
             let geometry = converter.text_level(level)?;
@@ -48,9 +50,10 @@ pub(crate) fn convert(
         for index in 0..world.levels.len() {
             without_meshes += converter.unreal_level(LevelId::new(index), &contents)?;
         }
+        warning = contents.warning();
     }
     converter.finish()?;
-    Ok(Conversion { written: destination.commit()?, without_meshes })
+    Ok(Conversion { written: destination.commit()?, without_meshes, warning })
 }
 
 struct Converter<'a> {
@@ -87,7 +90,7 @@ impl Converter<'_> {
         geometry.add(own.mesh_assets.values().filter_map(|asset| asset.gltf.as_deref().map(Name::new)));
         let payload = |entry: &ActorFile| {
             geometry.add(entry.meshes.iter().filter_map(|mesh| mesh.gltf.as_deref().map(Name::new)));
-            Payload { meshes: entry.meshes.clone(), properties: entry.properties.clone(), filler: Vec::new() }
+            Payload { meshes: entry.meshes.clone(), properties: entry.properties.clone(), ..Payload::default() }
         };
         let payload_of = |actor: &Actor| {
             if actor.file == level.file {
@@ -109,9 +112,13 @@ impl Converter<'_> {
             let batches = contents.meshes(level, actor).inspect_err(|_| _ = unresolved.fetch_add(1, Relaxed));
             let batches = batches.unwrap_or_default();
             used.add(batches.iter().map(|batch| batch.mesh.clone()));
-            let to_actor = actor.transform.to_matrix().inverse();
+            // A level instance's own transform places its contents, so it must stay.
+            let root = actor.level_instance().is_none().then(|| contents.root_transform(level, actor).transform);
+            let transform = root.filter(|root| actor.transform == Transform::IDENTITY && root.is_finite());
+            let to_actor = transform.unwrap_or(actor.transform).to_matrix().inverse();
             Ok(Payload {
                 meshes: batches.into_iter().map(|batch| mesh_entry(batch, &to_actor)).collect(),
+                transform,
                 ..Payload::default()
             })
         };

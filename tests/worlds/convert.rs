@@ -89,6 +89,23 @@ fn a_release_before_5_4_keeps_its_rules() {
 }
 
 #[test]
+fn meshes_come_back_from_packages() {
+    let meshes = json!([
+        {"mesh": "/Game/Rock.Rock", "materials": [null, "/Game/Moss.Moss"], "transform": {"location": [0, 0, 50]}},
+        {"mesh": "/Game/Rock.Rock", "instances": [{"location": [10, 0, 0]}, {"scale": [-1, 1, 1]}], "hidden": true},
+        {"mesh": "/Game/Rock.Rock", "matrices": [[1, 0, 0, 0.5, 1, 0, 0, 0, 1, 7, 0, 0]]},
+    ]);
+    let assets =
+        json!({"/Game/Rock.Rock": {"bounds": {"min": [-1, -2, 0], "max": [1, 2, 3]}, "triangles": 12, "bytes": 900}});
+    let world =
+        Scratch::text_world(map(json!({"mesh_assets": assets})), [prop("Pile", [1000, 0], json!({"meshes": meshes}))]);
+    let [.., text_again] = every_form(world);
+    let read = |file: &str| serde_json::from_slice::<Value>(&fs::read(text_again.join(file)).unwrap()).unwrap();
+    assert_eq!(read("Content/__ExternalActors__/Maps/M/Pile.json")["meshes"], meshes);
+    assert_eq!(read("Content/Maps/M.world.json")["mesh_assets"], assets);
+}
+
+#[test]
 fn a_text_world_keeps_its_properties_and_geometry() {
     let out = Scratch::new();
     worldcook!("convert", fixture("island"), "--out", out).exits(0);

@@ -50,7 +50,7 @@ impl<'a> Population<'a> {
         if index >= self.first_prop && self.recipe.shape != Shape::Instances {
             let (actor, parent, kind) = self.prop(index);
             let payload =
-                Payload { meshes: vec![PROPS[kind].mesh()], filler: filler(Weight::Prop(kind)), properties: None };
+                Payload { meshes: vec![PROPS[kind].mesh()], filler: filler(Weight::Prop(kind)), ..Payload::default() };
             return (actor, parent, payload);
         }
         let (actor, weight) = match index.checked_sub(FIXTURES.len()) {

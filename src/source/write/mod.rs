@@ -24,6 +24,8 @@ use crate::world::{Actor, Level, Name, Transform, World};
 #[derive(Default)]
 pub(crate) struct Payload {
     pub meshes: Vec<MeshEntry>,
+    /// Where the actor stands, if its descriptor is too old to say.
+    pub transform: Option<Transform>,
     /// Only a text world keeps these.
     pub properties: Option<Box<RawValue>>,
     /// Stands in for the data that real actors carry.

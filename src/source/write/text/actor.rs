@@ -12,7 +12,7 @@ use crate::world::{Actor, ActorKind, Guid, HlodRecord, InstanceFilter, Name, Ori
 
 impl TextEncoder<'_> {
     pub(super) fn actor_entry(&self, wording: &Wording, record: ActorRecord) -> ActorFile {
-        let ActorRecord { actor, payload: Payload { meshes, properties, filler }, .. } = record;
+        let ActorRecord { actor, payload: Payload { meshes, transform, properties, filler }, .. } = record;
         let references = |editor_only: bool| {
             let of_kind = actor.references.iter().filter(|reference| reference.editor_only == editor_only);
             let stated = of_kind.filter(|reference| editor_only || reference.target != actor.parent);
@@ -35,7 +35,7 @@ impl TextEncoder<'_> {
             class: actor.blueprint.clone().or_else(|| is_script_class.then(|| actor.native_class.clone())),
             native_class: (actor.blueprint.is_some() || !is_script_class).then(|| actor.native_class.clone()),
             kind: stated_kind(actor),
-            transform: actor.transform.into(),
+            transform: transform.unwrap_or(actor.transform).into(),
             bounds: actor.bounds,
             spatially_loaded: (actor.spatially_loaded != spatial_by_default).then_some(actor.spatially_loaded),
             grid: actor.grid.clone(),

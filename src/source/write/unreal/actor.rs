@@ -51,7 +51,8 @@ pub(super) fn actor_export(
 ) -> ObjectRef {
     let actor = record.actor;
     let export = package.export(class_of(actor), outer, &actor.name);
-    let root = components(package, export, &actor.transform, &record.payload.meshes);
+    let root =
+        components(package, export, &record.payload.transform.unwrap_or(actor.transform), &record.payload.meshes);
     let mut properties = Properties::default()
         .with("RootComponent", Value::Object(root))
         .with("ActorGuid", Value::guid(actor.guid))
