@@ -15,7 +15,7 @@ use crate::world::{Release, World};
 #[derive(clap::Args)]
 pub(super) struct ProjectArgs {
     /// A project's folder (or one above it), a .uproject, a .uplugin or a map file
-    #[arg(value_name = "PROJECT")]
+    #[arg(value_name = "PROJECT", help_heading = None)]
     pub project: PathBuf,
     #[command(flatten)]
     pub options: ProjectOptions,

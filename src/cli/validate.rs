@@ -21,7 +21,7 @@ use crate::support::{output_file, text_file};
 const EXAMPLES: &str = "Examples:
   worldcook validate MyGame
   worldcook validate MyGame --write-baseline worldcook-baseline.json
-  worldcook validate MyGame --baseline worldcook-baseline.json --format github --format sarif=out/world.sarif
+  worldcook validate MyGame --format github --format sarif=out/world.sarif
   git diff --name-only --no-renames main | worldcook validate MyGame --changed -
 
 Exit status: 0 passed, 1 findings at the failing severity, 2 could not do the job.";

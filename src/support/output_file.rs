@@ -17,10 +17,13 @@ fn write_unnamed(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Resul
         contents(&mut out)?;
         out.flush()
     };
-    // A device or a pipe is written to, not replaced.
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fill(&File::options().write(true).open(path)?);
+    // A device or a pipe is written to, not replaced. So is `/dev/stdout`, even while it leads to a file.
+    let is_stream = path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
+    if is_stream || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fill(&File::options().append(true).open(path)?);
     }
+    // A link stays a link: what is replaced is the file that it leads to.
+    let path = &if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // `make_in` gives the file ordinary permissions, where a temporary file would be private.
@@ -77,6 +80,18 @@ fn make_writable(path: &Path) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_is_followed_and_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let [target, link] = ["target", "link"].map(|name| folder.path().join(name));
+        fs::write(&target, "old").unwrap();
+        std::os::unix::fs::symlink(&target, &link).unwrap();
+        write(&link, |out| out.write_all(b"new")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&target).unwrap(), b"new");
+    }
 
     #[test]
     fn a_failed_write_leaves_the_old_file_and_no_draft() {

@@ -114,6 +114,16 @@ fn a_moved_level_instance_takes_its_contents_along() {
 }
 
 #[test]
+fn a_reference_to_a_removed_actor_gets_that_actors_label() {
+    let guid = "A".repeat(32);
+    let with_actors = |count: usize| {
+        let actors = [actor("Door", json!({"references": [guid]})), actor("Lever", json!({"guid": guid}))];
+        Scratch::text_world(map(json!({})), actors.into_iter().take(count))
+    };
+    worldcook!("diff", with_actors(2), with_actors(1)).exits(1).says("'Door' refers to 'Lever' (AAAA");
+}
+
+#[test]
 fn an_actor_that_cannot_be_read_is_not_called_removed() {
     let new = before();
     new.write(&file_of("Chest"), LFS_POINTER);

@@ -12,7 +12,7 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{ActorState, Edit, EditKind, precise};
 use targets::Targets;
 
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::world::{Aabb, Guid, Name};
 
 #[derive(Serialize)]
@@ -88,6 +88,8 @@ impl Diff {
         actors.sort_by(|left, right| {
             (left.status, &left.label, &left.file).cmp(&(right.status, &right.label, &right.file))
         });
+        let mut findings_new = findings_only_in(new, old);
+        name_removed_targets(&mut findings_new, &actors);
         Self {
             format_version: 1,
             map: new.map.clone(),
@@ -95,7 +97,7 @@ impl Diff {
             actors,
             cells_added: cells_only_in(new, old),
             cells_removed: cells_only_in(old, new),
-            findings_new: findings_only_in(new, old),
+            findings_new,
             // What could not be read cannot be called fixed.
             findings_fixed: if new.unread_files.is_empty() { findings_only_in(old, new) } else { Vec::new() },
         }
@@ -186,6 +188,18 @@ fn attribute_side_effects(changes: &mut [(Pair, ActorChange)]) {
 
 fn sides(pair: Pair<'_>) -> impl Iterator<Item = (usize, &ActorState)> {
     pair.into_iter().enumerate().filter_map(|(side, state)| Some((side, state?)))
+}
+
+/// The new world knows a deleted actor only by its GUID, but the old one has the label that its author knew.
+fn name_removed_targets(findings: &mut [Finding], actors: &[ActorChange]) {
+    let removed = actors.iter().filter(|actor| actor.status == Status::Removed);
+    let labels: FxHashMap<Guid, &String> = removed.map(|actor| (actor.guid, &actor.label)).collect();
+    for finding in findings.iter_mut().filter(|finding| finding.code == Code::MissingReference) {
+        let mut guids = finding.message.split([' ', ',']).filter_map(|word| word.parse::<Guid>().ok());
+        if let Some((guid, label)) = guids.find_map(|guid| labels.get_key_value(&guid)) {
+            finding.message = finding.message.replace(&format!("actor {guid}"), &format!("'{label}' ({guid})"));
+        }
+    }
 }
 
 fn setting_changes(old: &Snapshot, new: &Snapshot) -> Vec<SettingChange> {
