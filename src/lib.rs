@@ -1,4 +1,34 @@
 //! Unreal Engine 5's World Partition streaming generation, without the engine.
+//!
+//! A project is read into a [`world::World`], which is generated into cells, which are checked, logged, cooked or
+//! streamed:
+//!
+//! ```
+//! # #[cfg(feature = "project")] {
+//! use worldcook::config::Config;
+//! use worldcook::source::{LoadOptions, Project};
+//!
+//! let project = Project::open("fixtures/broken")?;
+//! let config = Config::find(project.root())?;
+//! let world = project.load(project.find_map("Keep")?, &LoadOptions::new(&config))?;
+//! let generation = worldcook::generate::generate(&world)?;
+//! for cell in generation.cells() {
+//!     let labels: Vec<_> = generation.actors_in(&world, cell).map(|(actor, _)| actor.label()).collect();
+//!     println!("{}: {labels:?}", cell.name);
+//! }
+//! let findings = worldcook::check::findings(&world, &generation, &config);
+//! assert!(findings.iter().any(|finding| finding.code == worldcook::finding::Code::CrossDataLayerReference));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | [`stream`], the run-time half for a game, and [`cooked`], which reads a cook |
+//! | `project` | reading projects, generating, checking, cooking and building |
+//! | `cli` (default) | the `worldcook` command |
+//!
+//! The library never prints, exits, or panics on input. What is documented here stays supported in later releases.
 
 // The crate-private helpers of the lower modules serve features that a smaller build leaves out.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

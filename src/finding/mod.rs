@@ -124,6 +124,11 @@ impl Finding {
         [&self.file].into_iter().chain(of_actors).chain(&self.related_files).map(String::as_str)
     }
 
+    /// Makes a note of a finding about an absent asset that is the engine's own, since no checkout holds those.
+    pub(crate) fn softened_for_engine_asset(self, path: &str) -> Self {
+        if path.starts_with("/Engine/") { Self { severity: Severity::Note, ..self } } else { self }
+    }
+
     /// Whether this finding means that part of the world was not read.
     pub fn is_incomplete_read(&self) -> bool {
         self.code.is_incomplete_read()

@@ -16,8 +16,6 @@ pub(crate) struct Rules {
     pub old_level_instances_are_hlod_relevant: bool,
 
     // Validation
-    /// The whole map file's references are checked, not only the level script's.
-    pub whole_map_references_actors: bool,
     pub disabled_streaming_ignores_grids: bool,
     pub references_compare_editor_layers: bool,
     pub attachment: Attachment,
@@ -150,7 +148,6 @@ impl Rules {
             landscape_editor_bounds_are_its_cell: since(V5_5),
             old_level_instances_are_hlod_relevant: since(V5_6),
 
-            whole_map_references_actors: since(V5_4),
             disabled_streaming_ignores_grids: since(V5_2),
             references_compare_editor_layers: release == V5_0,
             attachment: match release {

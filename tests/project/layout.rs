@@ -63,6 +63,7 @@ fn generation_does_no_input_or_output() {
 #[test]
 fn only_the_command_line_uses_its_dependencies() {
     for (_, file, code) in sources().into_iter().filter(|(module, ..)| module != "cli") {
-        assert!(!["anyhow::", "clap::", "indicatif::"].iter().any(|path| code.contains(path)), "{file}");
+        let uses_one = |line: &str| ["anyhow::", "clap::", "indicatif::"].iter().any(|path| line.contains(path));
+        assert!(!code.lines().filter(|line| !line.contains("cfg_attr(feature = \"cli\"")).any(uses_one), "{file}");
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assets::{Assets, Lookup, Trail};
 use super::package::{Package, PackageFile, Parsed, Properties};
-use crate::finding::Code;
+use crate::finding::{Code, Finding};
 use crate::source::ledger::Ledger;
 use crate::world::{ActorKind, Guid, HlodLayer, HlodLayerKind, HlodRecord, HlodSource, InputRole, Name, World};
 
@@ -83,12 +83,9 @@ pub(super) fn read_layers(assets: &Assets, world: &mut World, ledger: &mut Ledge
                      built for it. Fetch or restore the asset, or choose another layer.",
                     saved.short()
                 );
-                ledger.report_file(
-                    Code::MissingHlodLayer,
-                    file.as_deref().unwrap_or(&world.main_level().file),
-                    &saved,
-                    message,
-                );
+                let file = file.as_deref().unwrap_or(&world.main_level().file);
+                let finding = Finding::about_file(Code::MissingHlodLayer, world.map(), file, &saved, message);
+                ledger.report(finding.softened_for_engine_asset(&saved));
             }
         }
     }

@@ -124,8 +124,9 @@ fn read_partition(package: &Package, partition: &Properties) -> Parsed<Vec<Grid>
     let name = partition.name("Name")?.unwrap_or_else(|| Name::new("None"));
     let main = read_partition_layer(package, main_layer, &name)?.0;
     let mut grids = vec![Grid { name: name.clone(), ..main.clone() }];
-    for (position, setup) in partition.structures("HLODSetups")?.iter().enumerate() {
-        let own_name = setup.name("Name")?.unwrap_or_else(|| Name::new(&format!("HLOD_{position}")));
+    for setup in partition.structures("HLODSetups")? {
+        // A setup may have no name. Its HLOD actors are then on the grid `Partition:None`.
+        let own_name = setup.name("Name")?.unwrap_or_else(|| Name::new("None"));
         let (mut grid, index) = match setup.object("PartitionLayer")? {
             Some(layer) => read_partition_layer(package, layer, &own_name)?,
             None => (Grid::new(own_name.clone(), GridLayout::Persistent, main.cell_size), None),

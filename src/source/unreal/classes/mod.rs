@@ -13,7 +13,7 @@ pub(in crate::source) use native::defaults as native_defaults;
 use super::assets::{Assets, Lookup, Trail};
 use super::descriptor::{Descriptor, Layout, Settings};
 use super::package::{PackageFile, Parsed, quoted_path};
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Code, Finding};
 use crate::source::error::FileFault;
 use crate::source::ledger::Ledger;
 use crate::support::wording::counted;
@@ -192,9 +192,10 @@ impl Assumption {
             class.path.short()
         );
         let finding = Finding::about_file(Code::ClassDefaultsAssumed, map, file, &class.path, message);
-        // No checkout holds the engine's own Blueprints.
-        let is_the_engines = matches!(self, Self::Absent(blueprint, None) if blueprint.starts_with("/Engine/"));
-        if is_the_engines { Finding { severity: Severity::Note, ..finding } } else { finding }
+        match self {
+            Self::Absent(blueprint, None) => finding.softened_for_engine_asset(blueprint),
+            _ => finding,
+        }
     }
 }
 
