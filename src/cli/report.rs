@@ -1,10 +1,122 @@
 //! `worldcook report`.
 
-use super::{Console, Outcome};
+use std::path::{Path, PathBuf};
+
+use super::project::{OpenProject, ProjectArgs};
+use super::{Console, Outcome, diff};
+use crate::Progress;
+use crate::build::{self, RunOptions, minimap, stats};
+use crate::check::simulate::{Scenario, Stage};
+use crate::check::{self, Diff, Scene, Snapshot, Verdict, budgets};
+use crate::config::Config;
+use crate::finding::Tally;
+use crate::report::html::{Contents, Replay, Report, Survey};
+use crate::support::output_file;
+use crate::support::wording::counted;
+
+const EXAMPLES: &str = "Examples:
+  worldcook report MyGame --out map.html
+  worldcook report MyGame --map Island --against ../MyGame-main --out changes.html
+  worldcook report MyGame --scenario drive.json --scenario jet.json --out map.html
+
+The page opens from disk and loads nothing from the network. Findings do not change the exit status.";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The page to write
+    #[arg(long, value_name = "FILE.html")]
+    out: PathBuf,
+    /// Mark what changed since this older project, or since a file that `worldcook snapshot` saved
+    #[arg(long, value_name = "OLD_PROJECT")]
+    against: Option<PathBuf>,
+    /// A scenario to play back, besides those that the config's budgets name; may be repeated
+    #[arg(long = "scenario", value_name = "FILE")]
+    scenarios: Vec<PathBuf>,
+    /// Leave out the minimap and the triangle counts, which take reading every actor's file whole
+    #[arg(long, conflicts_with_all = ["meshes", "minimap_size"])]
+    no_geometry: bool,
+    /// A folder of glTF files: /Game/Props/Rock is DIR/Game/Props/Rock.glb or .gltf
+    #[arg(long, value_name = "DIR")]
+    meshes: Option<PathBuf>,
+    /// The minimap's longer side
+    #[arg(long, value_name = "PIXELS", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(64..=8192))]
+    minimap_size: u32,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
 
-pub(super) fn run(_: Args, _: &Console) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`report` is not built yet")
+pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
+    // A mistake in a scenario should not wait for a large world to be read.
+    let mut scenarios = args.scenarios.iter().map(|path| Scenario::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let open = args.project.open()?;
+    let (world, generation) = open.generate(console)?;
+    add_configured(&mut scenarios, &open.config, world.map())?;
+    let (scene, stage) = (Scene::new(&world, &generation), Stage::new(generation.manifest(&world))?);
+
+    console.start("Checking", None);
+    let mut findings = check::findings(&world, &generation, &open.config);
+    let diff = args.against.as_deref().map(|old| {
+        let old = older_state(old, &args.project, world.map(), console)?;
+        anyhow::Ok(Diff::between(&old, &Snapshot::of(&scene, findings.clone())))
+    });
+    let diff = diff.transpose()?;
+    findings.extend(budgets::findings(&world, &generation, &open.config)?);
+    let findings = Verdict::of(&open.config, world.map(), findings).findings;
+
+    console.start("Streaming", None);
+    let budgets = open.config.budgets.for_map(world.map());
+    let replays = scenarios.iter().map(|scenario| Replay::of(&stage, scenario)).collect::<Result<_, _>>()?;
+    let surveys = Survey::all(&stage, &budgets)?;
+    let contents = (!args.no_geometry).then(|| contents(&args, &open, &scene, console)).transpose()?;
+
+    console.start("Writing the page", None);
+    let report = Report {
+        scene: &scene,
+        stage: &stage,
+        findings: &findings,
+        budgets: &budgets,
+        surveys,
+        replays,
+        contents,
+        diff,
+    };
+    output_file::write(&args.out, |out| report.write(out))?;
+    let cells = counted(generation.cells().len(), "cell");
+    console.note(format_args!("wrote {}: {cells}; {}", args.out.display(), Tally::of(&findings)));
+    Ok(Outcome::Passed)
+}
+
+/// Adds the budgets' scenarios for this map.
+fn add_configured(scenarios: &mut Vec<Scenario>, config: &Config, map: &str) -> anyhow::Result<()> {
+    for file in &config.budgets.for_map(map).scenario.files {
+        let scenario = Scenario::read(&config.resolve(file))?;
+        let is_known =
+            scenarios.iter().any(|known| known.path.canonicalize().ok() == scenario.path.canonicalize().ok());
+        if scenario.is_for(map) && !is_known {
+            scenarios.push(scenario);
+        }
+    }
+    Ok(())
+}
+
+/// The same map in the older project, if it has one of that name.
+fn older_state(path: &Path, project: &ProjectArgs, map: &str, console: &Console) -> anyhow::Result<Snapshot> {
+    let mut options = project.options.clone();
+    if path.is_dir() && options.open(path)?.project.find_map(map).is_ok() {
+        options.maps = vec![map.to_owned()];
+    }
+    let old = diff::state_at(path, &options, console)?;
+    if old.map.as_str() != map {
+        console.warn(format_args!("comparing two different maps, {} and {map}", old.map));
+    }
+    Ok(old)
+}
+
+fn contents(args: &Args, open: &OpenProject, scene: &Scene, console: &Console) -> Result<Contents, build::Error> {
+    let scene = build::Scene::new(&open.project, scene.world, scene.generation)?;
+    let scene = args.meshes.iter().try_fold(scene, build::Scene::with_meshes)?;
+    let triangles = stats::triangles_by_cell(&scene, &RunOptions::default().progress(console))?;
+    console.start("Drawing the minimap", None);
+    Ok(Contents { minimap: minimap::render(&scene, args.minimap_size)?, triangles })
 }

@@ -70,7 +70,7 @@ fn limit(detail: Detail, grouped: usize) -> usize {
     if detail == Detail::All { usize::MAX } else { grouped }
 }
 
-fn summary(diff: &Diff) -> String {
+pub(super) fn summary(diff: &Diff) -> String {
     let with_status = |status| diff.actors.iter().filter(|actor| actor.status == status).count();
     let counts = [
         (diff.settings.len(), "setting", "changed"),
@@ -91,7 +91,7 @@ fn summary(diff: &Diff) -> String {
     format!("{}: {}.", diff.map, if parts.is_empty() { "no differences".to_owned() } else { parts.join(", ") })
 }
 
-fn setting_lines(diff: &Diff) -> impl Iterator<Item = String> {
+pub(super) fn setting_lines(diff: &Diff) -> impl Iterator<Item = String> {
     diff.settings.iter().map(|change| match (&change.old, &change.new) {
         (Some(old), Some(new)) => format!("Changed {}: from {old} to {new}", change.setting),
         (None, Some(new)) => format!("Added {}: {new}", change.setting),
@@ -113,7 +113,7 @@ fn actor_groups(diff: &Diff, detail: Detail) -> impl Iterator<Item = (&'static s
     })
 }
 
-fn details(actor: &ActorChange) -> impl Iterator<Item = String> {
+pub(super) fn details(actor: &ActorChange) -> impl Iterator<Item = String> {
     let (old, new) = (listed(&actor.old_cells, 2), listed(&actor.new_cells, 2));
     let cells = match (old.is_empty(), new.is_empty()) {
         (true, true) => None,

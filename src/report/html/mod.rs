@@ -1,1 +1,118 @@
-//! The interactive map.
+//! The interactive map: one HTML file that holds a page and the data that it draws.
+//!
+//! The page's sources are in `page/`. The files here turn a generated world into its data: a JSON summary, whose shape
+//! `page/script/data/summary.d.ts` gives, and a column for each fact that every actor or every cell has.
+
+mod accounts;
+mod actors;
+mod cells;
+mod changes;
+mod columns;
+mod document;
+mod findings;
+mod script;
+mod streaming;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::build::minimap::{Frame, Image};
+use crate::check::simulate::Stage;
+use crate::check::{Diff, Scene};
+use crate::config::budgets::Budgets;
+use crate::cooked::{ContentBundleEntry, DataLayerEntry, GridEntry};
+use crate::finding::Finding;
+use crate::world::{DataLayerOperator, HashKind};
+use actors::Numbering;
+use columns::Column;
+pub(crate) use streaming::{Replay, Survey};
+
+/// Everything that a page shows.
+pub(crate) struct Report<'a> {
+    pub scene: &'a Scene<'a>,
+    pub stage: &'a Stage,
+    pub findings: &'a [Finding],
+    pub budgets: &'a Budgets,
+    pub surveys: Vec<Survey>,
+    pub replays: Vec<Replay>,
+    pub contents: Option<Contents>,
+    pub diff: Option<Diff>,
+}
+
+/// What only the insides of the actors' files tell.
+pub(crate) struct Contents {
+    pub minimap: Image,
+    /// For each cell.
+    pub triangles: Vec<u64>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Summary<'a> {
+    version: &'static str,
+    map: &'a str,
+    engine: &'a str,
+    engine_reason: &'a str,
+    hash: HashKind,
+    streaming_enabled: bool,
+    incomplete: bool,
+    layer_operator: DataLayerOperator,
+    grids: &'a [GridEntry],
+    layers: &'a [DataLayerEntry],
+    bundles: &'a [ContentBundleEntry],
+    gates: Vec<cells::Gate>,
+    minimap: Option<Minimap>,
+    #[serde(flatten)]
+    findings: findings::Findings<'a>,
+    budgets: streaming::BudgetLimits,
+    surveys: &'a [Survey],
+    replays: &'a [Replay],
+    changes: Option<changes::Changes<'a>>,
+}
+
+#[derive(Serialize)]
+struct Minimap {
+    #[serde(flatten)]
+    frame: Frame,
+    /// What it was drawn from.
+    geometry: String,
+}
+
+impl Report<'_> {
+    /// The same report always gives the same bytes.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (scene, manifest) = (self.scene, self.stage.manifest());
+        let numbering = Numbering::new(scene);
+        let (gates, mut columns) = cells::describe(scene.generation, manifest);
+        columns.extend(actors::columns(scene, &numbering));
+        columns.extend(accounts::columns(scene, &numbering)?);
+        if let Some(Contents { minimap, triangles }) = &self.contents {
+            columns.push(Column::bytes("minimap", minimap.png.clone()));
+            columns.push(Column::integers("cell.triangles", triangles.iter().map(|&count| count as i64)));
+        }
+        let minimap = self.contents.as_ref().map(|contents| &contents.minimap);
+        let summary = Summary {
+            version: env!("CARGO_PKG_VERSION"),
+            map: &manifest.map,
+            engine: &manifest.engine,
+            engine_reason: &manifest.engine_reason,
+            hash: manifest.hash,
+            streaming_enabled: manifest.streaming_enabled,
+            incomplete: scene.is_incomplete(),
+            layer_operator: manifest.data_layer_operator,
+            grids: &manifest.grids,
+            layers: &manifest.data_layers,
+            bundles: &manifest.content_bundles,
+            gates,
+            minimap: minimap.map(|image| Minimap { frame: image.frame, geometry: image.geometry.to_string() }),
+            findings: findings::describe(scene, &numbering, self.findings),
+            budgets: self.budgets.into(),
+            surveys: &self.surveys,
+            replays: &self.replays,
+            changes: self.diff.as_ref().map(|diff| changes::describe(scene, &numbering, diff)),
+        };
+        columns.push(Column::bytes("summary", serde_json::to_vec(&summary)?));
+        document::write(out, &columns)
+    }
+}

@@ -1,0 +1,81 @@
+//! A diff, with its actors as rows of the page.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::actors::Numbering;
+use super::findings::id;
+use crate::check::{ActorChange, CellChange, Diff, Scene, Status};
+use crate::generate::{ActorInstance, ContainerId};
+use crate::report::diff::{details, setting_lines, summary};
+use crate::report::findings::subject;
+use crate::world::{Aabb, Name};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Changes<'a> {
+    summary: String,
+    settings: Vec<String>,
+    actors: Vec<Entry<'a>>,
+    cells_added: &'a [CellChange],
+    cells_removed: &'a [CellChange],
+    findings_new: Vec<&'a str>,
+    findings_fixed: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    status: Status,
+    details: Vec<String>,
+    /// One for each instance of its level. A removed actor has none.
+    rows: Vec<i64>,
+    /// Only for an actor that has no row to tell these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gone: Option<Gone<'a>>,
+    /// Where it was in the first instance of its level, if it is no longer there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_bounds: Option<Aabb>,
+}
+
+#[derive(Serialize)]
+struct Gone<'a> {
+    label: &'a str,
+    class: &'a Name,
+    file: &'a str,
+}
+
+pub(super) fn describe<'a>(scene: &Scene, numbering: &Numbering, diff: &'a Diff) -> Changes<'a> {
+    let mut instances = FxHashMap::<_, Vec<ActorInstance>>::default();
+    for instance in scene.instances() {
+        let actor = scene.actor(instance);
+        instances.entry((actor.guid, &*actor.file)).or_default().push(instance);
+    }
+    let mut first_containers = FxHashMap::default();
+    for (index, container) in scene.generation.containers.iter().enumerate() {
+        let level = (ContainerId::new(index) != ContainerId::MAIN).then(|| &scene.world.level(container.level).package);
+        first_containers.entry(level).or_insert(container);
+    }
+    let entry = |change: &'a ActorChange| {
+        let now = instances.get(&(change.guid, &*change.file)).filter(|_| change.status != Status::Removed);
+        let left = change.old_bounds.filter(|&old| Some(old) != change.new_bounds);
+        let container = first_containers.get(&change.level.as_ref());
+        Entry {
+            status: change.status,
+            details: details(change).collect(),
+            rows: now.into_iter().flatten().map(|&instance| numbering.row(instance)).collect(),
+            gone: now.is_none().then_some(Gone { label: &change.label, class: &change.class, file: &change.file }),
+            old_bounds: left.zip(container).map(|(old, container)| old.transformed(&container.transform)),
+        }
+    };
+    let fixed = diff.findings_fixed.iter().map(|finding| format!("{} ({})", finding.code, subject(finding)));
+    Changes {
+        summary: summary(diff),
+        settings: setting_lines(diff).collect(),
+        actors: diff.actors.iter().map(entry).collect(),
+        cells_added: &diff.cells_added,
+        cells_removed: &diff.cells_removed,
+        findings_new: diff.findings_new.iter().map(id).collect(),
+        findings_fixed: fixed.collect(),
+    }
+}

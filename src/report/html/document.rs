@@ -1,0 +1,48 @@
+//! Puts the page's sources and its data into one file.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::columns::Column;
+use super::script;
+
+const SKELETON: &str = include_str!("page/index.html");
+const STYLES: [&str; 4] = [
+    include_str!("page/style/theme.css"),
+    include_str!("page/style/layout.css"),
+    include_str!("page/style/controls.css"),
+    include_str!("page/style/panels.css"),
+];
+
+/// No text of the user's is written outside the columns. The policy lets only our own script and style take effect,
+/// and lets them fetch nothing.
+pub(super) fn write(out: &mut dyn Write, columns: &[Column]) -> io::Result<()> {
+    // Line by line, so that a checkout with CRLF builds the same page.
+    let style: String = STYLES.iter().flat_map(|sheet| sheet.lines()).flat_map(|line| [line, "\n"]).collect();
+    let script = script::bundle();
+    let elements = columns.par_iter().map(Column::to_element).collect::<io::Result<Vec<_>>>()?;
+    for line in SKELETON.lines() {
+        match line.trim() {
+            "<!-- policy -->" => writeln!(
+                out,
+                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src {}; \
+                 style-src {}; img-src data:; base-uri 'none'; form-action 'none'\">",
+                allowance(&script),
+                allowance(&style)
+            )?,
+            "<!-- style -->" => writeln!(out, "<style>{style}</style>")?,
+            "<!-- data -->" => elements.iter().try_for_each(|element| out.write_all(element.as_bytes()))?,
+            "<!-- script -->" => writeln!(out, "<script type=\"module\">{script}</script>")?,
+            _ => writeln!(out, "{line}")?,
+        }
+    }
+    Ok(())
+}
+
+fn allowance(source: &str) -> String {
+    format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(source)))
+}

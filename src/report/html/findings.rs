@@ -1,0 +1,61 @@
+//! The findings, with their actors as rows of the page.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::actors::Numbering;
+use crate::check::Scene;
+use crate::finding::{Code, Finding, Severity};
+use crate::report::findings::pages::{Page, page};
+
+/// Enough of a fingerprint to tell the findings of one map apart.
+const ID_DIGITS: usize = 12;
+
+#[derive(Serialize)]
+pub(super) struct Findings<'a> {
+    findings: Vec<Entry<'a>>,
+    codes: BTreeMap<&'static str, Page>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    id: &'a str,
+    code: Code,
+    severity: Severity,
+    message: &'a str,
+    /// Left out if it is the first actor's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    /// An actor of an instanced level is shown in the first instance.
+    actors: Vec<i64>,
+}
+
+pub(super) fn id(finding: &Finding) -> &str {
+    finding.fingerprint.get(..ID_DIGITS).unwrap_or(&finding.fingerprint)
+}
+
+pub(super) fn describe<'a>(scene: &Scene, numbering: &Numbering, findings: &'a [Finding]) -> Findings<'a> {
+    let mut rows = FxHashMap::default();
+    for instance in scene.instances() {
+        let actor = scene.actor(instance);
+        rows.entry((actor.guid, &*actor.file)).or_insert(numbering.row(instance));
+    }
+    let entry = |finding: &'a Finding| {
+        let row = |place: usize| finding.actors.get(place).and_then(|actor| rows.get(&(actor.guid, &*actor.file)));
+        let is_in_first_actor = row(0).is_some() && finding.actors[0].file == finding.file;
+        Entry {
+            id: id(finding),
+            code: finding.code,
+            severity: finding.severity,
+            message: &finding.message,
+            file: (!is_in_first_actor).then_some(&finding.file),
+            actors: (0..finding.actors.len()).filter_map(row).copied().collect(),
+        }
+    };
+    Findings {
+        findings: findings.iter().map(entry).collect(),
+        codes: findings.iter().map(|finding| (finding.code.as_str(), page(finding.code))).collect(),
+    }
+}

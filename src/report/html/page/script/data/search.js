@@ -1,0 +1,38 @@
+// Finds actors by label, name, class, GUID or file, and cells by name.
+
+/**
+ * The best fits first: whole labels, their beginnings, their insides, and then anything else.
+ * @param {World} world
+ * @param {string} query
+ * @returns {Choice[]}
+ */
+export function search({ actors, cells }, query) {
+  const text = query.trim().replaceAll("\\", "/");
+  if (!text) return [];
+  const pattern = new RegExp(text.replace(/[$()*+.?[\]^{|}]/g, "\\$&"), "i");
+  const digits = text.replace(/[{}-]/g, "").toUpperCase();
+  const mayBeGuid = /^[0-9A-F]{6,32}$/.test(digits);
+  // A path from a file manager starts above the project.
+  const mayBeFullPath = text.includes("/");
+
+  /** @param {number} actor */
+  const rankOf = (actor) => {
+    const label = actors.label(actor);
+    const at = label.search(pattern);
+    if (at >= 0) return at > 0 ? 2 : Number(label.length > text.length);
+    const file = actors.file(actor);
+    const fits =
+      [actors.name(actor), actors.className(actor), file].some((part) => pattern.test(part)) ||
+      (mayBeFullPath && text.endsWith(`/${file}`)) ||
+      (mayBeGuid && actors.guid(actor).includes(digits));
+    return fits ? 3 : -1;
+  };
+
+  /** @type {Choice[][]} */
+  const ranks = [[], [], [], [], []];
+  for (let index = 0; index < actors.count; index++) ranks[rankOf(index)]?.push({ kind: "actor", index });
+  for (const index of cells.where((cell) => pattern.test(cells.name(cell)))) {
+    ranks[cells.name(index).length === text.length ? 0 : 4].push({ kind: "cell", index });
+  }
+  return ranks.flat();
+}

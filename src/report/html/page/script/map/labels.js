@@ -1,0 +1,34 @@
+// Writes actors' labels on the map, where they do not run into each other.
+
+import { centre, longerSide, overlaps, touches } from "../support/rect.js";
+
+/** With more actors than this in view, only the selection is labelled. */
+const MOST_IN_VIEW = 80;
+const LONGEST = 32;
+const LINE_HEIGHT = 14;
+
+/** @param {Pen} pen @param {Picture} picture @param {number[]} selected These are labelled first, and in bold. */
+export function paintLabels(pen, { world: { actors }, boxes }, selected) {
+  const inView = boxes?.showsAll(pen.scale) ? boxes.index.collect(pen.area, MOST_IN_VIEW + 1) : [];
+  const isReadable = (/** @type {Rect} */ rect) =>
+    longerSide(rect) * pen.scale >= 3 && longerSide(rect) < longerSide(pen.area);
+  const others = inView.length > MOST_IN_VIEW ? [] : inView.filter(({ rect }) => isReadable(rect));
+  /** @type {Rect[]} */
+  const taken = [];
+  for (const actor of new Set([...selected.slice(0, MOST_IN_VIEW), ...others.map(({ item }) => item)])) {
+    const rect = actors.rect(actor);
+    if (!touches(rect, pen.area)) continue;
+    const label = actors.label(actor);
+    const words = label.length > LONGEST ? `${label.slice(0, LONGEST - 1)}…` : label;
+    const [x] = pen.pixel(centre(rect));
+    const [, top, , bottom] = pen.pixels(rect, 10);
+    const half = pen.textWidth(words) / 2 + 4;
+    const bold = selected.includes(actor);
+    /** @type {Rect[]} */
+    const places = [top - LINE_HEIGHT, bottom].map((y) => [x - half, y, x + half, y + LINE_HEIGHT]);
+    const place = places.find((place) => !taken.some((other) => overlaps(place, other)));
+    if (!place) continue;
+    taken.push(place);
+    pen.text(words, centre(place), { bold, colour: bold ? "text" : "faint-text" });
+  }
+}

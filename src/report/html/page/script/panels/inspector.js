@@ -1,0 +1,72 @@
+// The panel over the map's right side, which tells about the selection.
+
+import { block, byId, element, fill, inline } from "../support/dom.js";
+import { actorDetails } from "./actor.js";
+import { cellDetails } from "./cell.js";
+import { copyable, facts, listed, section } from "./controls.js";
+import { MARK_NAMES, markIcon, rowsOf, wordingOf } from "./rows.js";
+
+const DETAILS = { actor: actorDetails, cell: cellDetails, finding: findingDetails, change: changeDetails };
+
+/** @param {App} app @param {MapView} map */
+export function showInspector(app, map) {
+  const inspector = byId("inspector");
+  app.store.watch(["selection"], ({ selection }) => {
+    const hadFocus = inspector.contains(document.activeElement);
+    inspector.hidden = !selection;
+    fill(
+      inspector,
+      selection ? [heading(app, map, selection), block("panel", ...DETAILS[selection.kind](app, selection.index))] : [],
+    );
+    inspector.scrollTo(0, 0);
+    if (hadFocus) (selection ? inspector : map.canvas).focus();
+  });
+}
+
+/** @param {App} app @param {MapView} map @param {Choice} choice */
+function heading(app, map, choice) {
+  const { title, mark } = wordingOf(app.world, choice);
+  /** @type {(label: string, text: string, click: () => void) => HTMLElement} */
+  const action = (label, text, click) =>
+    element("button", { type: "button", class: "button quiet", title: label, "aria-label": label, click }, text);
+  return element(
+    "header",
+    {},
+    block(
+      "words",
+      inline("kind", mark && markIcon(mark), mark ? MARK_NAMES[mark] : choice.kind),
+      element("h2", {}, title),
+    ),
+    action("Zoom to it (F)", "Zoom to", () => app.show(choice)),
+    action("Close (Esc)", "×", () => map.select(null)),
+  );
+}
+
+/** Backticks set code apart. @param {string} text */
+function paragraph(text) {
+  return element("p", {}, ...text.split("`").map((part, place) => (place % 2 ? element("code", {}, part) : part)));
+}
+
+/** @param {App} app @param {number} index @returns {Child[]} */
+function findingDetails(app, index) {
+  const finding = app.world.summary.findings[index];
+  const { why, cure } = app.world.summary.codes[finding.code];
+  return [
+    element("p", { class: "message" }, finding.message),
+    facts({ File: copyable(app.world.fileOf(finding)) }),
+    listed("Actors", finding.actors, rowsOf(app, "actor")),
+    section("Why it matters", paragraph(why)),
+    section("Cure", paragraph(cure)),
+  ];
+}
+
+/** @param {App} app @param {number} index @returns {Child[]} */
+function changeDetails(app, index) {
+  const change = app.world.changes[index];
+  const subject = app.world.subjectOf(change);
+  return [
+    facts({ Class: subject.class, File: copyable(subject.file) }),
+    listed("What changed", change.details, (text) => element("p", { class: "line" }, text)),
+    listed("Now", change.rows, rowsOf(app, "actor")),
+  ];
+}

@@ -1,0 +1,111 @@
+// Plays a scenario back: a timeline, what is in memory at each moment, and what went wrong.
+
+import { block, element, inline, live } from "../support/dom.js";
+import { byteSize, counted, grouped, loadText } from "../support/wording.js";
+import { button, dropdown, facts, listed, section } from "./controls.js";
+import { residentViews } from "./resident.js";
+import { row, svgElement } from "./rows.js";
+
+/** A longer scenario is sped up to take this many seconds. */
+const LONGEST_SHOWING = 60;
+
+/** @param {App} app @returns {Child[]} */
+export function scenarioPanel(app) {
+  const { store } = app;
+  const { sums, lists } = residentViews(app, "scenario");
+  return [
+    live(store, ["replay", "machine"], (state) => [...choices(app, state), chart(app, state)], block("filters")),
+    transport(app),
+    sums,
+    live(store, ["replay", "machine"], (state) => outcome(app, state)),
+    lists,
+  ];
+}
+
+/** @param {App} app @param {State} state */
+function choices({ world, store }, state) {
+  const { replays } = world.summary;
+  /** @type {(names: string[]) => [number, string][]} */
+  const numbered = (names) => [...names.entries()];
+  const machines = replays[state.replay].summary.map(({ machine }) => machine);
+  const chooseReplay = (/** @type {number} */ replay) => store.update({ replay, machine: 0, time: 0 });
+  return [
+    dropdown("Scenario", numbered(replays.map(({ name }) => name)), state.replay, chooseReplay),
+    machines.length > 1 &&
+      dropdown("Machine", numbered(machines), state.machine, (machine) => store.update({ machine })),
+  ];
+}
+
+/** The bytes in memory over time, with a line at each stall. @param {App} app @param {State} state */
+function chart({ world, streaming }, state) {
+  const { timeline, summary } = streaming.playback(state);
+  const duration = world.summary.replays[state.replay].duration || 1;
+  const x = (/** @type {number} */ time) => (100 * time) / duration;
+  const steps = timeline.map(({ time, bytes }) => `H${x(time)}V${100 - (95 * bytes) / (summary.peak.bytes || 1)}`);
+  const drawing = svgElement("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" });
+  drawing.append(
+    svgElement("path", { class: "area", d: `M0 100${steps.join("")}H100V100z` }),
+    svgElement("path", { class: "stalls", d: summary.stalls.map(({ time }) => `M${x(time)} 0V100`).join("") }),
+  );
+  return block("chart", inline("hint", `In memory, up to ${byteSize(summary.peak.bytes)}`), drawing);
+}
+
+/** @param {App} app */
+function transport({ world, store }) {
+  const duration = () => world.summary.replays[store.state.replay].duration;
+  const slider = element("input", { type: "range", min: 0, step: "any", "aria-label": "Time" });
+  const clock = inline("clock");
+  let frame = 0;
+  const pause = () => {
+    cancelAnimationFrame(frame);
+    frame = 0;
+    toggle.textContent = "Play";
+  };
+  /** @param {number} last */
+  const advanceFrom = (last) => {
+    frame = requestAnimationFrame(() => {
+      const now = performance.now();
+      const seconds = ((now - last) / 1000) * Math.max(1, duration() / LONGEST_SHOWING);
+      store.update({ time: Math.min(duration(), store.state.time + seconds) });
+      if (store.state.time < duration()) advanceFrom(now);
+      else pause();
+    });
+  };
+  const toggle = button("Play", () => {
+    if (frame) return pause();
+    if (store.state.time >= duration()) store.update({ time: 0 });
+    toggle.textContent = "Pause";
+    advanceFrom(performance.now());
+  });
+  slider.addEventListener("input", () => store.update({ time: slider.valueAsNumber }));
+  store.watch(["tab", "mode", "replay"], pause);
+  store.watch(["time", "replay"], ({ time }) => {
+    slider.max = String(duration());
+    slider.valueAsNumber = time;
+    clock.textContent = `${time.toFixed(1)} s of ${duration().toFixed(1)} s`;
+  });
+  return block("transport", slider, toggle, clock);
+}
+
+/** @param {App} app @param {State} state */
+function outcome({ world, store, streaming }, state) {
+  const { peak, loads, stalls, stall_seconds: stalled, late_cells: late } = streaming.playback(state).summary;
+  /** @type {(time: number, wording: import("./rows.js").Wording) => { time: number, wording: import("./rows.js").Wording }} */
+  const moment = (time, wording) => ({ time, wording: { ...wording, aside: `${time.toFixed(1)} s` } });
+  const moments = [
+    ...world.summary.replays[state.replay].events.map(({ time, description }) =>
+      moment(time, { title: description, mark: "note" }),
+    ),
+    ...stalls.map(({ time, seconds, cell }) =>
+      moment(time, { title: `Stalls for ${seconds} s`, detail: cell, mark: "error" }),
+    ),
+    ...late.map(({ time, seconds, cell }) =>
+      moment(time, { title: `Late for ${seconds} s`, detail: cell, mark: "warning" }),
+    ),
+  ].sort((one, other) => one.time - other.time);
+  const stallText = stalls.length > 0 ? `${counted(stalls.length, "time")}, ${stalled} s in all` : "None";
+  return [
+    section("The whole run", facts({ Peak: loadText(peak), Loads: grouped(loads), Stalls: stallText })),
+    listed("Moments", moments, ({ time, wording }) => row(wording, () => store.update({ time })), 5),
+  ];
+}

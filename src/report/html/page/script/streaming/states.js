@@ -1,0 +1,8 @@
+// The states of a cell or a data layer. The first three are ordered; only a scenario's cells are ever loading.
+
+export const UNLOADED = 0;
+export const LOADED = 1;
+export const ACTIVATED = 2;
+export const LOADING = 3;
+
+export const STATE_NAMES = ["unloaded", "loaded", "activated", "loading"];

@@ -1,0 +1,60 @@
+// The types that the modules share.
+
+type Rect = [minX: number, minY: number, maxX: number, maxY: number];
+type Point = [x: number, y: number];
+type Child = Node | string | false | null | undefined;
+
+type Tab = "overview" | "findings" | "streaming" | "always" | "changes";
+type Measure = "actors" | "bytes" | "triangles";
+/** One row of the actors, the cells, the findings or the changed actors. */
+type Choice = { kind: "actor" | "cell" | "finding" | "change"; index: number };
+/** The middle of the map, and how much of the world fits across it. */
+type Viewpoint = { x: number; y: number; span: number };
+/** How a finding or a change shows, on the map and in a list. */
+type MarkKind = Severity | ChangeStatus;
+
+/** All that the page shows follows from this, and all of it is in the URL. */
+interface State {
+  tab: Tab;
+  /** With none, the map shows the whole world. */
+  view: Viewpoint | null;
+  selection: Choice | null;
+  grid: number;
+  level: number | null;
+  measure: Measure;
+  heights: [low: number, high: number] | null;
+  showActors: boolean;
+  showMinimap: boolean;
+  severity: Severity | "";
+  code: string;
+  filter: string;
+  mode: "source" | "sweep" | "scenario";
+  source: Vector;
+  layers: number[];
+  bundles: boolean[];
+  hlod: boolean;
+  survey: number;
+  replay: number;
+  machine: number;
+  time: number;
+}
+
+interface App {
+  world: World;
+  store: Store;
+  streaming: import("./streaming/streaming.js").Streaming;
+  /** Selects, and brings the selection into view. */
+  show(choice: Choice): void;
+  flyTo(area: Rect): void;
+}
+
+type Actors = import("./data/actors.js").Actors;
+type Cells = import("./data/cells.js").Cells;
+type Columns = import("./data/columns.js").Columns;
+type World = import("./data/world.js").World;
+type Store = import("./state/store.js").Store;
+type Camera = import("./map/camera.js").Camera;
+type Palette = import("./map/palette.js").Palette;
+type Pen = import("./map/pen.js").Pen;
+type Picture = import("./map/picture.js").Picture;
+type MapView = import("./map/view.js").MapView;
