@@ -309,6 +309,9 @@ impl Body for Stats {
             counted(assets as usize, "asset"),
             byte_size(self.total.estimated_asset_bytes),
         );
+        if let unknown @ 1.. = self.assets.iter().filter(|asset| asset.kind == AssetKind::Unknown).count() {
+            text += &format!(" without the {} that the project lacks", grouped(unknown as u64));
+        }
         if let Some(AssetRow { path, estimated_bytes: Some(bytes), .. }) = self.assets.first() {
             text += &format!("; the heaviest is {path} ({})", byte_size(*bytes));
         }

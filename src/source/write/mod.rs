@@ -2,7 +2,7 @@
 
 mod destination;
 mod text;
-mod unreal;
+pub(super) mod unreal;
 
 use std::collections::BTreeMap;
 use std::io;

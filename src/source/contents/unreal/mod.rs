@@ -9,6 +9,8 @@ mod imports;
 mod instances;
 mod placements;
 mod spline;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::sync::{Arc, OnceLock};

@@ -65,6 +65,10 @@ impl<'a> PackageFile<'a> {
         // The magic comes again after the bulk data.
         self.require(bulk_data_offset.max(0) as u64 + 4, "bulk data offset")?;
         let Ok(trailer_offset @ 1..) = u64::try_from(trailer_offset) else { return Ok(()) };
+        if self.summary.ue5_version < 1004 {
+            // Builds from before 5.0's release put a table of contents here, which may be as short as its count.
+            return self.require(trailer_offset, "payload trailer offset");
+        }
         let header = self.section(trailer_offset, 24, "payload trailer offset")?;
         let mut cursor = Cursor::new(&header, trailer_offset);
         let (tag, _version) = (cursor.u64("payload trailer")?, cursor.i32("payload trailer")?);

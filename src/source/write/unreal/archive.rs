@@ -7,7 +7,7 @@ use crate::world::{Guid, Release, Transform};
 
 /// The numbers that a release writes into its files.
 #[derive(Clone, Copy)]
-pub(super) struct Versions {
+pub(in crate::source) struct Versions {
     pub release: Release,
     pub legacy: i32,
     pub file: i32,
@@ -42,7 +42,7 @@ impl Versions {
 
 /// Little-endian and unaligned.
 #[derive(Default)]
-pub(super) struct Archive(pub Vec<u8>);
+pub(in crate::source) struct Archive(pub Vec<u8>);
 
 impl Archive {
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {

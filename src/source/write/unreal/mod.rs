@@ -3,13 +3,13 @@
 //! They hold what World Partition reads, for tests and benchmarks. Whether the editor opens them is not known.
 
 mod actor;
-mod archive;
+pub(in crate::source) mod archive;
 mod assets;
 mod catalog;
 mod descriptor;
 mod level;
-mod package;
-mod properties;
+pub(in crate::source) mod package;
+pub(in crate::source) mod properties;
 
 use std::collections::BTreeMap;
 

@@ -18,10 +18,10 @@ pub(super) const MAP_FLAGS: u32 = ASSET_FLAGS | 0x20000;
 
 /// Null, an export (above 0) or an import (below 0).
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct ObjectRef(pub i32);
+pub(in crate::source) struct ObjectRef(pub i32);
 
 /// An entry of the asset registry section.
-pub(super) struct Asset {
+pub(in crate::source) struct Asset {
     pub path: String,
     pub class: String,
     pub tags: Vec<(&'static str, String)>,
@@ -46,7 +46,7 @@ struct Export {
     properties_end: usize,
 }
 
-pub(super) struct Package {
+pub(in crate::source) struct Package {
     pub versions: Versions,
     name: String,
     flags: u32,

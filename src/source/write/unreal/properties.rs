@@ -12,9 +12,9 @@ const NATIVE_FORM: u8 = 0x08;
 const TRUE: u8 = 0x10;
 
 #[derive(Default)]
-pub(super) struct Properties(Vec<(&'static str, Value)>);
+pub(in crate::source) struct Properties(Vec<(&'static str, Value)>);
 
-pub(super) enum Value {
+pub(in crate::source) enum Value {
     Bool(bool),
     Int(i32),
     UInt32(u32),
