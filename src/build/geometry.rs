@@ -165,7 +165,10 @@ pub(super) fn is_landscape(native_class: &Name) -> bool {
 pub(super) fn moved(mut batches: Vec<MeshBatch>, level: &Transform) -> Vec<MeshBatch> {
     if *level != Transform::IDENTITY {
         let level = level.to_matrix();
-        batches.iter_mut().flat_map(|batch| &mut batch.matrices).for_each(|matrix| *matrix = level * *matrix);
+        batches
+            .iter_mut()
+            .flat_map(|batch| batch.matrices.iter_mut().chain(&mut batch.unbent))
+            .for_each(|matrix| *matrix = level * *matrix);
     }
     batches
 }

@@ -134,8 +134,14 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn draw(&self, actor: &SceneActor) -> Result<Drawing, Error> {
+        self.draw_as(actor, |batch| batch)
+    }
+
+    /// Draws what `adapt` makes of each of the actor's batches.
+    pub(super) fn draw_as(&self, actor: &SceneActor, adapt: fn(MeshBatch) -> MeshBatch) -> Result<Drawing, Error> {
+        let meshes = || Ok(self.meshes(actor)?.into_iter().map(adapt).collect());
         let subject =
             Subject { label: actor.actor.label(), native_class: &actor.actor.native_class, bounds: actor.bounds() };
-        Drawing::new(&subject, || self.meshes(actor), &self.contents, &self.library)
+        Drawing::new(&subject, meshes, &self.contents, &self.library)
     }
 }

@@ -123,9 +123,13 @@ impl<'a> ProxyBuilder<'a> {
 
     /// The sources' geometry, with one shape for each mesh and set of materials.
     fn gather(&self, scene: &Scene, proxy: &Proxy) -> Result<Stock, Error> {
+        let draw = |source: &SceneActor| match self.options.method_of(proxy) {
+            Method::Instancing => scene.draw_as(source, crate::build::MeshBatch::into_instances),
+            _ => scene.draw(source),
+        };
         let stock_of = |source: SceneActor| match self.by_guid.get(&source.descriptor().guid) {
             Some(child) if proxy.level > 0 => self.build_proxy(scene, child),
-            _ => scene.draw(&source).map(|drawing| Stock {
+            _ => draw(&source).map(|drawing| Stock {
                 shapes: drawing.shapes,
                 error: 0.0,
                 results: Results::of(Proxies::default(), Some(drawing.counts)),

@@ -35,8 +35,17 @@ pub struct MeshBatch {
     pub materials: Vec<Option<Name>>,
     /// One for each placement, from the mesh's space. A matrix may mirror or shear.
     pub matrices: Vec<DMat4>,
+    /// For a spline mesh, whose one matrix lays it between the ends of its curve: the matrix of its component.
+    pub(crate) unbent: Option<DMat4>,
     /// A hidden mesh is loaded but not drawn.
     pub visible: bool,
+}
+
+impl MeshBatch {
+    /// As the engine's instancing HLODs hold it: they ignore a spline mesh's curve.
+    pub(crate) fn into_instances(self) -> Self {
+        Self { matrices: self.unbent.map_or(self.matrices, |matrix| vec![matrix]), ..self }
+    }
 }
 
 /// Why an actor's meshes are not known.

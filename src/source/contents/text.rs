@@ -65,7 +65,7 @@ impl TextContents {
             Some(instances) => instances.into_iter().map(|instance| component * instance).collect(),
             None => vec![component],
         };
-        Some(MeshBatch { mesh, gltf, materials: entry.materials, matrices, visible: !entry.hidden })
+        Some(MeshBatch { mesh, gltf, materials: entry.materials, matrices, unbent: None, visible: !entry.hidden })
     }
 }
 

@@ -9,8 +9,13 @@ use super::blueprints::Creation;
 use super::components::{Component, Components, SavedActor};
 use super::values::ComponentKind;
 use crate::source::contents::{MeshBatch, Meshes, RootTransform, Unresolved};
+use crate::source::error::FileFault;
 use crate::source::unreal::package::{ObjectRef, Parsed};
+use crate::support::wording::grouped;
 use crate::world::{LevelId, Name, Transform};
+
+/// Many components may share one template's instances, so the length of a file is no limit.
+const MOST_INSTANCES: usize = 20_000_000;
 
 /// Places the actors of one file.
 pub(super) struct Placer<'c, 'p> {
@@ -23,6 +28,7 @@ pub(super) struct Placer<'c, 'p> {
 #[derive(Default)]
 struct Found {
     batches: Vec<MeshBatch>,
+    instances: usize,
     /// The first reason to think that the batches are wrong.
     doubt: Option<Unresolved>,
     /// Something that may show, and is no placement.
@@ -64,7 +70,7 @@ impl<'c, 'p> Placer<'c, 'p> {
         for &actor in family {
             self.add_actor(actor, &mut found)?;
         }
-        let Found { batches, doubt, other } = found;
+        let Found { batches, doubt, other, .. } = found;
         let shows_only_other = other.filter(|_| !batches.iter().any(|batch| batch.visible));
         Ok(doubt.or(shows_only_other).map_or(Ok(batches), Err))
     }
@@ -108,28 +114,35 @@ impl<'c, 'p> Placer<'c, 'p> {
         };
         let anchor = self.anchors.of(self.components, export)?;
         found.doubt = found.doubt.take().or(anchor.doubt);
-        let (mesh, matrices) = self.place(mesh, &component, anchor.transform.to_matrix());
-        let materials = values.materials.clone().unwrap_or_default();
-        found.batches.extend((!matrices.is_empty()).then_some(MeshBatch {
-            mesh,
-            gltf: None,
-            materials,
-            matrices,
-            visible,
-        }));
+        found.instances += values.instances.as_ref().map_or(0, |instances| instances.len());
+        if found.instances > MOST_INSTANCES {
+            return Err(FileFault::Unreadable(format!(
+                "it places more than {} instances",
+                grouped(MOST_INSTANCES as u64)
+            )));
+        }
+        let batch = self.batch(mesh, &component, anchor.transform.to_matrix(), visible);
+        found.batches.extend(Some(batch).filter(|batch| !batch.matrices.is_empty()));
         Ok(())
     }
 
-    /// Also gives the mesh's path after renames.
-    fn place(&self, mesh: &Name, Component { kind, values, .. }: &Component, frame: DMat4) -> (Name, Vec<DMat4>) {
+    fn batch(&self, mesh: &Name, Component { kind, values, .. }: &Component, frame: DMat4, visible: bool) -> MeshBatch {
         let entry = self.contents.catalog.get(self.contents.assets.as_ref(), mesh);
-        let matrices = match (&values.instances, kind) {
-            (Some(instances), _) => instances.iter().map(|instance| frame * *instance).collect(),
-            (None, ComponentKind::InstancedMesh) => Vec::new(),
-            (None, ComponentKind::SplineMesh) => vec![frame * values.spline.chord(entry.asset.bounds)],
-            (None, _) => vec![frame],
+        let (matrices, unbent) = match (&values.instances, kind) {
+            (_, ComponentKind::SplineMesh) => (vec![frame * values.spline.chord(entry.asset.bounds)], Some(frame)),
+            (Some(instances), _) => (instances.iter().map(|instance| frame * *instance).collect(), None),
+            (None, ComponentKind::InstancedMesh) => (Vec::new(), None),
+            (None, _) => (vec![frame], None),
         };
-        (entry.new_path.clone().unwrap_or_else(|| mesh.clone()), matrices)
+        let mesh = entry.new_path.as_ref().unwrap_or(mesh).clone();
+        MeshBatch {
+            mesh,
+            gltf: None,
+            materials: values.materials.clone().unwrap_or_default(),
+            matrices,
+            unbent,
+            visible,
+        }
     }
 }
 

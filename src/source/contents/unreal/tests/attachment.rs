@@ -115,3 +115,18 @@ fn the_actors_of_a_levels_own_file_are_kept_apart() {
     let needed = bench.look("Tree", |contents, actor| contents.dependencies(&[(LevelId::MAP, actor)]));
     assert_eq!(needed.iter().map(|asset| asset.path.as_str()).collect::<Vec<_>>(), ["/Game/Tree"]);
 }
+
+#[test]
+fn a_spline_mesh_lies_between_the_ends_of_its_curve() {
+    let ends = none().set("StartPos", Value::vector(DVec3::Y * 100.0)).set("EndPos", Value::vector(DVec3::Y * 400.0));
+    let mut file = package();
+    let cube = file.import("/Script/Engine.StaticMesh", "/Engine/BasicShapes/Cube");
+    let root = at(5.0, 0.0, 0.0).mesh(cube).set("SplineParams", Value::Struct("SplineMeshParams", ends));
+    file.add_actor(ACTOR, "Road", "/Script/Engine.SplineMeshComponent", root);
+    let mut bench = Bench::new();
+    bench.actor("Road", file);
+    assert_eq!(bench.placed("Road"), ["Cube at [5, 250, 0] along [0, 3, 0]"]);
+    let instanced =
+        bench.meshes("Road").map(|batches| batches.into_iter().map(|batch| batch.into_instances()).collect());
+    assert_eq!(placed(instanced), ["Cube at [5, 0, 0] along [1, 0, 0]"]);
+}

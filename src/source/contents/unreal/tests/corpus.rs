@@ -1,4 +1,4 @@
-//! Real worlds, against what the engine itself worked out and saved. `--nocapture` shows the counts.
+//! Real worlds, against what the engine itself worked out and saved. Each test prints its counts.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::*;
 use crate::source::LoadOptions;
-use crate::source::contents::{AssetKind, MeshBatch};
+use crate::source::contents::{AssetKind, MeshBatch, StoredActor};
 use crate::world::{Aabb, Transform};
 
-/// How often each verdict was given, and to whom first.
+/// The actors that got each verdict.
 #[derive(Default)]
 struct Verdicts(BTreeMap<String, Vec<String>>);
 
@@ -148,7 +148,8 @@ fn the_engines_instancing_hlods_hold_their_sources_placements() {
         built.retain(|batch| batch.mesh.starts_with('/'));
         let named = |name: &str| world.level(level).actors().find(|(_, actor)| &*actor.name == name);
         let sources = record.sources.iter().map(|source| contents.meshes(level, named(&source.actor_name)?.1).ok());
-        let sources = sources.collect::<Option<Vec<_>>>()?.concat();
+        let sources: Vec<_> =
+            sources.collect::<Option<Vec<_>>>()?.concat().into_iter().map(MeshBatch::into_instances).collect();
         let placements = built.iter().flat_map(|batch| batch.matrices.iter().map(|matrix| (&batch.mesh, matrix)));
         let is_of_a_source = |(mesh, matrix): &(&Name, &DMat4)| {
             sources
@@ -164,4 +165,26 @@ fn the_engines_instancing_hlods_hold_their_sources_placements() {
         }
     });
     assert!(verdicts.count("equal") > 0 && verdicts.count("different") == 0);
+}
+
+/// Real files have the older layouts, which worldcook does not write.
+#[test]
+#[ignore = "needs the corpus"]
+fn fuzzed_real_actors_never_panic() {
+    let cases = ["5.0-stackobot", "5.3-level-instances", "5.5-jetpack", "5.6-village-data"];
+    let verdicts = Verdicts::of(&cases, |world, contents, level, actor| {
+        let sound = fs::read(world.path_of(&actor.file)).ok().filter(|bytes| bytes.len() < 64 << 10)?;
+        let (file, level, mut random) =
+            (&*actor.file, &world.level(level).package, fastrand::Rng::with_seed(actor.file_size));
+        let is_refused = |_: &usize| {
+            let bytes = &fuzz::damage(&sound, &mut random);
+            let stored = StoredActor { file, bytes, level, name: &actor.name, transform: actor.transform };
+            contents.stored_meshes(stored).is_err_and(|unresolved| unresolved.reason == "its file cannot be read")
+        };
+        Some(
+            if (0..fuzz::iterations().div_ceil(200)).filter(is_refused).count() > 0 { "refused" } else { "read" }
+                .to_owned(),
+        )
+    });
+    assert!(verdicts.count("refused") > 0);
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::source::contents::StoredActor;
 
 /// Small numbers make other names and objects of those that were meant; large ones are counts to distrust.
-fn damage(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
+pub(super) fn damage(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..random.usize(1..4) {
         let value = [random.i32(-12..12), random.i32(..), i32::MAX, i32::MIN][random.usize(..4)];
@@ -12,9 +12,13 @@ fn damage(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
+pub(super) fn iterations() -> usize {
+    std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(500, |count| count.parse().expect("a count"))
+}
+
 #[test]
 fn fuzzed_actors_blueprints_and_assets_never_panic() {
-    let iterations = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(500, |count| count.parse().expect("a count"));
+    let iterations = iterations();
     let mut bench = Bench::new();
     blueprints::add_blueprints(&bench);
     blueprints::add_spawner(&mut bench);

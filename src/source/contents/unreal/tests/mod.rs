@@ -132,7 +132,7 @@ impl Exports for Package {
         let class = self.export("/Script/Engine.BlueprintGeneratedClass", TOP, &format!("{name}_C"));
         self.derive(class, parent);
         self.tag(class, "BlueprintGeneratedClass", &[]);
-        (class, self.add(ACTOR, TOP, &format!("Default__{name}_C"), defaults))
+        (class, self.add(&format!("/Game/{name}.{name}_C"), TOP, &format!("Default__{name}_C"), defaults))
     }
 
     fn add_node(&mut self, class: ObjectRef, variable: &str, template: ObjectRef) {
