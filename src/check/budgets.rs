@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::simulate::{self, Breakdown, Conditions, Load, Measure, Playback, Point, Scenario, Stage, Summary};
+use super::simulate::{
+    self, AssetCosts, Breakdown, Conditions, Load, Measure, Playback, Point, Scenario, Stage, Summary,
+};
 use crate::config::Config;
 use crate::config::budgets::{Budgets, Limits, names_map};
 use crate::cooked::folder::MANIFEST_FILE;
@@ -23,20 +25,31 @@ pub(crate) enum Error {
     Conditions(crate::stream::Error),
     #[error(transparent)]
     Simulate(#[from] simulate::Error),
+    #[error(transparent)]
+    Source(#[from] crate::source::Error),
 }
 
 /// One finding for each budget of `config` that the world breaks. With no budgets it costs nothing.
-pub(crate) fn findings(world: &World, generation: &Generation, config: &Config) -> Result<Vec<Finding>, Error> {
+pub(crate) fn findings(
+    project: &Project,
+    world: &World,
+    generation: &Generation,
+    config: &Config,
+) -> Result<Vec<Finding>, Error> {
     let judge = Judge::new(config, world.map(), Some((world, generation)));
     if !judge.budgets.limits_anything() {
         return Ok(Vec::new());
     }
-    let stage = Stage::new(generation.manifest(world)).map_err(simulate::Error::from)?;
+    let mut stage = Stage::new(generation.manifest(world)).map_err(simulate::Error::from)?;
+    if judge.needs_assets()? {
+        stage = stage.with_assets(AssetCosts::gather(project, world, generation, &())?);
+    }
     judge.everything(&stage, &Conditions::default())
 }
 
-/// A warning for each budget and scenario that is never judged, because the project lacks its map.
-pub(crate) fn idle(project: &Project, config: &Config) -> Vec<String> {
+/// A warning for each budget and scenario that is never judged, because the project lacks its map. `file` is the
+/// config's.
+pub(crate) fn idle(project: &Project, config: &Config, file: &str) -> Vec<Finding> {
     let budgets = &config.budgets;
     let tables = budgets.maps.keys().map(|name| ("A table under `[budgets.maps]`".to_owned(), name.clone()));
     let files = budgets.maps.values().chain([budgets]).flat_map(|budgets| &budgets.scenario.files);
@@ -45,9 +58,12 @@ pub(crate) fn idle(project: &Project, config: &Config) -> Vec<String> {
         Some((format!("Scenario {}", file.display()), Scenario::read(&config.resolve(file)).ok()?.map?))
     });
     let is_absent = |name: &str| !project.maps_out_of_scope_too().any(|map| names_map(name, map.package()));
-    let idle = tables.chain(scenarios).filter(|(_, name)| is_absent(name));
-    idle.map(|(what, name)| format!("{what} is for `{name}`, which is no map of this project, so it is not judged"))
-        .collect()
+    let finding = |(what, name): (String, String)| {
+        let message =
+            format!("{what} is for `{name}`, which is no map of this project. Correct the name, or remove it.");
+        Finding::about_file(Code::UnjudgedBudget, "", file, &format!("{what} {name}"), message)
+    };
+    tables.chain(scenarios).filter(|(_, name)| is_absent(name)).map(finding).collect()
 }
 
 /// Holds one map to its budgets.
@@ -83,19 +99,41 @@ impl<'a> Judge<'a> {
                 findings.push(self.resident(&excess, &[worst.at], &worst.breakdown, &worst.resident));
             }
         }
-        for file in &self.budgets.scenario.files {
-            let scenario = Scenario::read(&self.config.resolve(file))?;
-            if scenario.is_for(self.map) {
-                findings.extend(self.playback(&scenario, &simulate::play(stage, &scenario, overrides, None)?));
-            }
+        let (playable, unplayable): (Vec<_>, Vec<_>) =
+            self.scenarios()?.into_iter().partition(|scenario| stage.has_assets() || !scenario.assets);
+        for scenario in &playable {
+            findings.extend(self.playback(scenario, &simulate::play(stage, scenario, overrides, None)?));
+        }
+        if self.budgets.needs_assets() || !unplayable.is_empty() || playable.iter().any(|scenario| scenario.assets) {
+            findings.extend(self.doubt(stage));
         }
         Ok(findings)
     }
 
+    /// Whether [`Self::everything`] needs a stage with assets.
+    pub fn needs_assets(&self) -> Result<bool, Error> {
+        Ok(self.budgets.needs_assets() || self.scenarios()?.iter().any(|scenario| scenario.assets))
+    }
+
+    /// Says so if budgets on assets could pass for want of knowledge.
+    fn doubt(&self, stage: &Stage) -> Option<Finding> {
+        let message = match stage.has_assets() {
+            true => format!("The budgets on assets are judged on too low an estimate, since {}", stage.doubt()?),
+            false => "A cook holds no assets, so the budgets on them are not judged. Simulate the project.".to_owned(),
+        };
+        Some(Finding::about_file(Code::UnjudgedBudget, self.map, self.file(), "assets", message))
+    }
+
+    fn scenarios(&self) -> Result<Vec<Scenario>, simulate::Error> {
+        let all = self.budgets.scenario.files.iter().map(|file| Scenario::read(&self.config.resolve(file)));
+        all.filter(|read| read.as_ref().map_or(true, |scenario| scenario.is_for(self.map))).collect()
+    }
+
     /// Judges `resident` at one point.
-    pub fn point(&self, point: &Point) -> Vec<Finding> {
+    pub fn point(&self, stage: &Stage, point: &Point) -> Vec<Finding> {
         let broken = broken("resident", self.budgets.resident, point.breakdown.total);
-        broken.map(|excess| self.resident(&excess, &point.at, &point.breakdown, &point.resident)).collect()
+        let findings = broken.map(|excess| self.resident(&excess, &point.at, &point.breakdown, &point.resident));
+        findings.chain(self.budgets.resident.asset_bytes.and_then(|_| self.doubt(stage))).collect()
     }
 
     /// Judges the `scenario` budgets.
@@ -186,9 +224,12 @@ impl<'a> Judge<'a> {
         self.with_actors(&excess.key, message, cells)
     }
 
+    fn file(&self) -> &str {
+        self.world.map_or(MANIFEST_FILE, |(world, _)| &world.main_level().file)
+    }
+
     fn finding(&self, subject: &str, message: String) -> Finding {
-        let file = self.world.map_or(MANIFEST_FILE, |(world, _)| &world.main_level().file);
-        Finding::about_file(Code::BudgetExceeded, self.map, file, subject, message)
+        Finding::about_file(Code::BudgetExceeded, self.map, self.file(), subject, message)
     }
 
     /// A finding that names the actors of `cells` with the largest files.

@@ -129,7 +129,7 @@ impl<'a> Validation<'a> {
     pub fn check_world(&mut self, world: &World, generation: &Generation) -> Result<(), budgets::Error> {
         let scene = Scene::new(world, generation);
         let mut findings = unjudged_findings(&scene, self.config);
-        findings.extend(budgets::findings(world, generation, self.config)?);
+        findings.extend(budgets::findings(self.project, world, generation, self.config)?);
         self.policy.apply(&mut findings);
         let reach = self.changed.filter(|_| !findings.is_empty()).map(|changed| Reach::new(&scene, changed));
         self.add(findings, |finding| reach.as_ref().is_none_or(|reach| reach.involves(finding)));
@@ -158,6 +158,7 @@ impl<'a> Validation<'a> {
         let mut findings = Vec::new();
         if self.checked_project {
             findings = lints::orphaned_actors(self.project, self.config);
+            findings.extend(budgets::idle(self.project, self.config, &config_file(self.project, self.config)));
             self.policy.apply(&mut findings);
         }
         findings.extend(self.policy.unused_allowances(&config_file(self.project, self.config), &unknown));

@@ -131,7 +131,6 @@ fn check_maps<'a>(open: &'a OpenProject, focus: &'a Focus, console: &Console) ->
         }
     }
     validation.check_project();
-    crate::check::budgets::idle(&open.project, &open.config).iter().for_each(|warning| console.warn(warning));
     Ok(validation)
 }
 

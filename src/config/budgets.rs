@@ -36,7 +36,7 @@ pub(crate) struct Limits {
     pub actors: Option<u64>,
     /// Of the actors' own files.
     pub bytes: Option<ByteCount>,
-    /// An estimate: of the project's assets that the actors need, each counted once. It reads every such asset.
+    /// An estimate: the memory of the meshes and textures that the actors need, each counted once.
     pub asset_bytes: Option<ByteCount>,
 }
 

@@ -114,6 +114,8 @@ codes! {
     NewerRelease = "newer-release", Warning;
     /// An allowance in the config matches no finding.
     UnusedAllowance = "unused-allowance", Warning;
+    /// A streaming budget could not be judged.
+    UnjudgedBudget = "unjudged-budget", Warning;
 }
 
 impl Code {

@@ -1,11 +1,11 @@
 //! Budgets, through `validate` and `simulate`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::{Run, Scratch, command};
 use crate::scenarios::drive;
 use crate::worldcook;
-use crate::worlds::{cook, street, street_cell};
+use crate::worlds::{actor, cook, street, street_cell, with};
 
 fn validate(project: &Scratch, config: &str) -> Run {
     project.write("worldcook.toml", config);
@@ -100,4 +100,42 @@ fn simulate_judges_a_cook_by_the_config_in_the_current_folder_in_every_format() 
     simulate(&["--at", "6000,0,0"]).exits(1).says("streaming loads 24 actors");
     project.write("worldcook.toml", "[budgets.resident]\nactors = 20\n[severity]\nbudget-exceeded = 'warning'");
     simulate(&[]).exits(0).says("warning");
+}
+
+/// Two neighbours share a mesh of 1000 bytes, and one has another of 50. A third cell, far away, has the first again.
+fn village() -> Scratch {
+    let map = json!({
+        "grids": [{"name": "G", "cell_size": 1000, "loading_range": 1200}],
+        "mesh_assets": {"/Game/Hut": {"bytes": 1000}, "/Game/Well": {"bytes": 50}},
+    });
+    let placed = |name, x, mesh: &str| with(actor(name, [x, 0, 0]), json!({"meshes": [{"mesh": mesh}]}));
+    let huts = [("A", 0), ("B", 1000), ("C", 9000)].map(|(name, x)| placed(name, x, "/Game/Hut"));
+    Scratch::text_world(map, huts.into_iter().chain([placed("Well", 1000, "/Game/Well")]))
+}
+
+#[test]
+fn assets_are_estimated_only_on_request_and_each_counts_once() {
+    let project = village();
+    let total =
+        |flag| worldcook!("simulate", project, "--at", "0,0,0", "--format", "json", flag).json()["total"].take();
+    assert_eq!(total("--assets")["estimated_asset_bytes"], 1050);
+    assert_eq!(total("--no-load").get("estimated_asset_bytes"), None);
+    worldcook!("simulate", project, "--by", "asset-bytes").exits(0).says("Assets (estimate)");
+
+    validate(&project, "[budgets.resident]\nasset_bytes = 1050").exits(0);
+    validate(&project, "[budgets.resident]\nasset_bytes = 1049").exits(1).says("an estimated 1.0 KiB of assets");
+    let (out, config) = (cook(&project), project.join("worldcook.toml"));
+    worldcook!("simulate", out, "--config", config).exits(0).says("unjudged-budget");
+    worldcook!("simulate", out, "--assets").exits(2).says("a cook holds no assets");
+}
+
+#[test]
+fn a_scenarios_disk_reads_an_asset_again_only_after_its_last_cell_has_gone() {
+    let project = village();
+    let bytes_read = |assets: bool| {
+        let file = project.write("drive.json", with(drive(1000), json!({"assets": assets})).to_string());
+        let answer = worldcook!("simulate", project, "--scenario", file, "--format", "json").exits(0).json();
+        answer["summary"][0]["bytes_read"].as_u64().unwrap()
+    };
+    assert_eq!(bytes_read(true) - bytes_read(false), 1050 + 1000);
 }

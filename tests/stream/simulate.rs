@@ -8,7 +8,7 @@ use worldcook::cooked::Manifest;
 use worldcook::stream::Source;
 use worldcook::world::{DVec3, DataLayerState};
 
-use crate::common::Scratch;
+use crate::common::{Scratch, fixture};
 use crate::model::Model;
 use crate::worldcook;
 use crate::worlds::{actor, cook, read_manifest, street, street_cell, with};
@@ -114,4 +114,18 @@ fn a_damaged_cook_is_an_error_that_names_the_file() {
     worldcook!("simulate", out).exits(2).says("manifest.json").says("the grid `G`");
     fs::remove_file(out.join("manifest.json")).unwrap();
     worldcook!("simulate", out).exits(2).says("no manifest.json");
+}
+
+#[test]
+fn the_proxies_that_a_builder_made_stream_from_a_cook() {
+    let (island, hlods, out) = (fixture("island"), Scratch::new(), Scratch::new());
+    worldcook!("build", "hlod", island, "--out", hlods).exits(0);
+    worldcook!("cook", island, "--hlod", hlods, "--out", out).exits(0);
+    let answer = worldcook!("simulate", out, "--at", "-40000,0,0", "--format", "json").exits(0).json();
+    assert_as_the_model(&answer, &read_manifest(&out), DVec3::X * -40_000.0);
+    let proxy_of = |x: i32| {
+        let source = format!("Island_MainGrid_L0_X{x}_Y0");
+        answer["proxies"].as_array().unwrap().iter().find(|proxy| proxy["source_cell"] == source).unwrap()
+    };
+    assert_eq!([&proxy_of(-2)["shown"], &proxy_of(1)["shown"]], [false, true]);
 }

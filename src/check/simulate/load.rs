@@ -19,7 +19,7 @@ pub(crate) struct Load {
     pub actors: u64,
     /// The length of the actors' own files. It is not the engine's memory.
     pub bytes: u64,
-    /// The length of the files of the assets that the actors need, each counted once. Only on request.
+    /// The memory of the meshes and textures that the actors need, each counted once. Only on request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub estimated_asset_bytes: Option<u64>,
 }
@@ -34,15 +34,6 @@ pub(crate) enum Measure {
     #[default]
     Bytes,
     AssetBytes,
-}
-
-/// The assets that each cell's actors need.
-#[derive(Debug, Default)]
-pub(crate) struct AssetCosts {
-    /// The length of each asset.
-    pub sizes: Vec<u64>,
-    /// For each cell of the manifest, places in `sizes`, none twice.
-    pub of_cells: Vec<Vec<u32>>,
 }
 
 /// A running total of cells that come and go.

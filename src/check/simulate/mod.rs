@@ -2,6 +2,7 @@
 //!
 //! Every answer is plain data, and is the same on every run. All of them come from a manifest alone.
 
+mod assets;
 mod load;
 mod machine;
 mod playback;
@@ -15,7 +16,8 @@ mod sweep;
 mod track;
 mod worst;
 
-pub(crate) use load::{AssetCosts, Breakdown, Load, Measure, Share};
+pub(crate) use assets::AssetCosts;
+pub(crate) use load::{Breakdown, Load, Measure, Share};
 pub(crate) use machine::Summary;
 pub(crate) use playback::{Playback, play};
 pub(crate) use point::{Point, at, coordinates};

@@ -109,7 +109,11 @@ impl<'a> Run<'a> {
         if let Some(map) = scenario.map.as_ref().filter(|_| !scenario.is_for(&manifest.map)) {
             return Err(scenario.fault(format_args!("it is for the map `{map}`, and this is {}", manifest.map)));
         }
-        let stage = stage.under(&scenario.conditions()).map_err(|error| scenario.fault(error))?.under(overrides)?;
+        if scenario.assets && !stage.has_assets() {
+            return Err(scenario.fault("it has `assets` on, and assets are estimated only when a project is simulated"));
+        }
+        let mut stage = stage.under(&scenario.conditions()).map_err(|error| scenario.fault(error))?.under(overrides)?;
+        stage.assets.take_if(|_| !scenario.assets);
         let entries = scenario.sources.iter().enumerate();
         let track = |(index, entry)| Track::new(entry, manifest).map_err(|error| entry.blame(index, error));
         let tracks =

@@ -42,6 +42,9 @@ pub(crate) struct Scenario {
     /// Whether the game starts behind a loading screen, with its first cells in the world.
     #[serde(default = "yes")]
     pub(super) preload: bool,
+    /// Whether the disk also reads the assets that the actors need, by their estimated size. It needs a project.
+    #[serde(default)]
+    pub assets: bool,
     #[serde(default)]
     pub(super) machine: Machine,
     /// With this, a server runs beside the clients, and has every source.

@@ -58,6 +58,11 @@ impl Stage {
         self.assets.is_some()
     }
 
+    /// Why the estimates of assets are too low, if they are.
+    pub fn doubt(&self) -> Option<&str> {
+        self.assets.as_ref()?.doubt.as_deref()
+    }
+
     pub(super) fn layout(&self) -> &Layout {
         &self.switches.layout
     }

@@ -37,7 +37,7 @@ pub(in crate::cli) struct Args {
     /// What makes a point worse, and orders what fills it
     #[arg(long, value_enum, default_value_t, value_name = "MEASURE", conflicts_with = "scenario")]
     pub by: Measure,
-    /// Also estimate the project's assets that the actors need. It needs a project, and reads those assets
+    /// Also estimate the memory of the meshes and textures that the actors need. It needs a project
     #[arg(long)]
     assets: bool,
     /// Answer from the manifest alone, and do not check that the cells really load

@@ -31,7 +31,8 @@ enum Answer {
 
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     // A mistake in the scenario should not wait for a large world to be read.
-    let scenario = args.scenario.as_deref().map(Scenario::read).transpose()?;
+    let mut scenario = args.scenario.as_deref().map(Scenario::read).transpose()?;
+    scenario.iter_mut().for_each(|scenario| scenario.assets |= args.wants_assets());
     let subject = Subject::open(&args, scenario.as_ref(), console)?;
     let (answer, findings) = ask(&args, scenario.as_ref(), &subject)?;
     if !args.no_load {
@@ -57,7 +58,7 @@ fn ask(args: &Args, scenario: Option<&Scenario>, subject: &Subject) -> anyhow::R
         return Ok((Answer::Sweep(sweep), judge.everything(&subject.stage, &conditions)?));
     }
     let point = simulate::at(&stage, &args.at, args.by);
-    let findings = judge.point(&point);
+    let findings = judge.point(&stage, &point);
     Ok((Answer::Point(point), findings))
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 
 use super::Args;
 use crate::check::budgets::Judge;
-use crate::check::simulate::{Scenario, Stage, read_cells};
+use crate::check::simulate::{AssetCosts, Scenario, Stage, read_cells};
 use crate::cli::Console;
 use crate::config::Config;
 use crate::config::budgets::names_map;
@@ -31,14 +31,10 @@ enum Origin {
 
 impl Subject {
     pub fn open(args: &Args, scenario: Option<&Scenario>, console: &Console) -> anyhow::Result<Self> {
-        if is_cook(&args.subject) {
-            Self::open_cook(args, console)
-        } else {
-            Self::open_project(args, scenario, console)
-        }
+        if is_cook(&args.subject) { Self::open_cook(args) } else { Self::open_project(args, scenario, console) }
     }
 
-    fn open_cook(args: &Args, console: &Console) -> anyhow::Result<Self> {
+    fn open_cook(args: &Args) -> anyhow::Result<Self> {
         let cook = Cook::open(&args.subject)?;
         let (manifest, options) = (cook.manifest(), &args.project);
         if let Some(other) = options.maps.iter().find(|name| !names_map(name, &manifest.map)) {
@@ -49,9 +45,6 @@ impl Subject {
             bail!("a cook holds no assets; to estimate them, simulate the project");
         }
         let config = options.config_for(Path::new("."))?;
-        if config.budgets.for_map(&manifest.map).needs_assets() {
-            console.warn("a cook holds no assets, so the `asset_bytes` budgets are not judged; simulate the project");
-        }
         let stage = Stage::new(manifest.clone());
         let stage = stage.with_context(|| cook.folder().join(MANIFEST_FILE).display().to_string())?;
         Ok(Self { config, stage, origin: Origin::Cook(Arc::new(cook)) })
@@ -64,7 +57,17 @@ impl Subject {
         }
         let open = options.open(&args.subject)?;
         let (world, generation) = open.generate(console)?;
-        let stage = Stage::new(generation.manifest(&world))?;
+        let mut stage = Stage::new(generation.manifest(&world))?;
+        let judge = Judge::new(&open.config, world.map(), None);
+        let is_needed = match scenario {
+            Some(scenario) => scenario.assets,
+            None if args.at.is_empty() => judge.needs_assets()?,
+            None => judge.budgets.resident.asset_bytes.is_some(),
+        };
+        if is_needed || args.wants_assets() {
+            stage = stage.with_assets(AssetCosts::gather(&open.project, &world, &generation, console)?);
+            stage.doubt().into_iter().for_each(|doubt| console.warn(doubt));
+        }
         Ok(Self { config: open.config, stage, origin: Origin::Project(Arc::new(world), Arc::new(generation)) })
     }
 

@@ -11,7 +11,7 @@ use crate::world::DataLayerState;
 /// Longer lists are cut. JSON has them whole.
 const LISTED: usize = 10;
 const CELLS_LISTED: usize = 40;
-const NOTE: &str = "Bytes are the length of files, not the engine's memory.";
+const NOTE: &str = "Bytes are the length of the actors' files, not the engine's memory.";
 
 pub(super) fn write_point(out: &mut dyn Write, point: &Point) -> io::Result<()> {
     let places = listed(point.at.iter().map(|&position| coordinates(position)), LISTED);

@@ -271,6 +271,11 @@ pub(crate) fn page(code: Code) -> Page {
              The newer engine may place actors differently.",
             "Upgrade worldcook. `worldcook log --against` shows whether the results still agree with the engine's.",
         ),
+        UnjudgedBudget => (
+            "A budget or a scenario names a map that the project lacks, or a budget on assets met assets that could \
+             not be read. It may pass only because nothing was measured.",
+            "Correct the map's name, or fetch the assets. Budgets on assets need the project, not a cook.",
+        ),
         UnusedAllowance => (
             "Its problem is gone or its pattern is mistyped, and it would hide the next problem that fits it. It is \
              reported only if every map that it could apply to was checked and read whole.",
