@@ -87,10 +87,8 @@ impl Case {
     fn print_row(&self) {
         let manifest = self.manifest();
         let model = model::Model::new(&manifest);
-        let mut settings = Settings::default();
-        settings.role = if self.sources > 1 { Role::Server(ServerStreaming::InAndOut) } else { Role::Client };
-        let mut streamer = Streamer::new(settings);
-        streamer.add("", Partition::new(manifest.clone(), AtOnce::default()).unwrap()).unwrap();
+        let role = if self.sources > 1 { Role::Server(ServerStreaming::InAndOut) } else { Role::Client };
+        let mut streamer = streamer(role, manifest.clone());
         let (mut sources, mut frame) = (vec![Source::at(DVec3::ZERO); self.sources], 0);
         let clock = Instant::now();
 
@@ -113,6 +111,14 @@ impl Case {
             "| {hash:?} | {cells} | {sources} | {in_range} | {moving:.2} | {brute:.0} | {ratio:.0}x | {at_rest:.2} | {allocations} |"
         );
     }
+}
+
+fn streamer(role: Role, manifest: Manifest) -> Streamer<()> {
+    let mut settings = Settings::default();
+    settings.role = role;
+    let mut streamer = Streamer::new(settings);
+    streamer.add("", Partition::new(manifest, AtOnce::default()).unwrap()).unwrap();
+    streamer
 }
 
 /// In microseconds.
@@ -169,6 +175,13 @@ fn main() {
         for (cells, range, sources) in sizes.into_iter().chain([(cells, RANGE * 4.0, 1), (cells, RANGE, 100)]) {
             Case { hash, cells, range, sources }.print_row();
         }
+    }
+    println!("\n| Cells | A server with streaming off brings in every cell (ms) |\n|--:|--:|");
+    for cells in [cells / 10, cells] {
+        let case = Case { hash: HashKind::Set, cells, range: RANGE, sources: 0 };
+        let (mut streamer, start) = (streamer(Role::Server(ServerStreaming::Off), case.manifest()), Instant::now());
+        streamer.settle(&Source::at(DVec3::ZERO), &mut ());
+        println!("| {cells} | {:.1} |", start.elapsed().as_secs_f64() * 1e3);
     }
     if actors > 0 {
         println!(

@@ -87,6 +87,14 @@ impl Need {
     }
 }
 
+/// The cells that are served.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    All,
+    /// The game is blocked, and cells that do not block are put off.
+    Blocking,
+}
+
 /// What the host is told about a partition's cells.
 pub(super) struct Place {
     pub name: String,
@@ -107,6 +115,10 @@ pub(super) struct Lives<C> {
     targets: Vec<Target>,
     /// The cells that may not be at their target. A frame visits no other.
     pub pending: Vec<CellId>,
+    /// Those of them that only wait for a turn to load, which are kept apart since a server may have a whole world here.
+    pub backlog: Vec<CellId>,
+    /// What the backlog is sorted for, the next cell last.
+    pub backlog_order: Option<Scope>,
     is_pending: Vec<bool>,
     residents: FxHashMap<CellId, Resident<C>>,
     loader: Box<dyn Loader<C>>,
@@ -129,6 +141,8 @@ impl<C> Lives<C> {
             states: vec![CellState::Unloaded; count],
             targets: vec![Target::Unloaded; count],
             pending: Vec::new(),
+            backlog: Vec::new(),
+            backlog_order: None,
             is_pending: vec![false; count],
             residents: FxHashMap::default(),
             loader,
@@ -154,6 +168,15 @@ impl<C> Lives<C> {
         Need::of(self.states[cell.index()], self.target(cell))
     }
 
+    pub fn is_settled(&self) -> bool {
+        self.pending.is_empty() && self.backlog.is_empty()
+    }
+
+    /// Must come before any change of targets or of importance.
+    pub fn reopen_backlog(&mut self) {
+        self.pending.append(&mut self.backlog);
+    }
+
     #[inline]
     pub fn set_target(&mut self, cell: CellId, target: Target) {
         let has_changed = std::mem::replace(&mut self.targets[cell.index()], target) != target;
@@ -170,13 +193,22 @@ impl<C> Lives<C> {
                 garbage.extend(self.residents.remove(&cell).map(|resident| resident.contents));
                 self.enter(cell, state, host);
             }
-            self.is_pending[cell.index()] = self.need(cell) != Need::Nothing;
-            self.is_pending[cell.index()]
+            match self.need(cell) {
+                Need::Nothing => self.is_pending[cell.index()] = false,
+                Need::Load => {
+                    self.backlog.push(cell);
+                    self.backlog_order = None;
+                }
+                _ => return true,
+            }
+            false
         });
         self.pending = pending;
     }
 
-    pub fn start_loading(&mut self, cell: CellId, host: &mut dyn Host<C>) {
+    pub fn start_next_load(&mut self, host: &mut dyn Host<C>) {
+        let Some(cell) = self.backlog.pop() else { return };
+        self.pending.push(cell);
         self.loading_count += 1;
         self.loader.start(cell, self.place.layout.entry(cell));
         self.enter(cell, CellState::Loading, host);

@@ -36,6 +36,7 @@ mod life;
 mod loader;
 mod partition;
 mod policy;
+mod queue;
 mod region;
 pub(crate) mod selection;
 mod settings;

@@ -180,6 +180,7 @@ impl<C> Partition<C> {
         if viewers.is_empty() {
             self.viewers.remove(&cell);
             if self.staleness == Staleness::Fresh {
+                self.lives.reopen_backlog();
                 self.retarget(cell);
             } else {
                 // The cell may be on neither list of wishes.
@@ -202,7 +203,13 @@ impl<C> Partition<C> {
                 && !matches!(self.state(cell), CellState::Visible | CellState::FailedToLoad)
         };
         let share = |cell| self.wishes.get(cell).map_or(f64::INFINITY, |wish| wish.share_of_range);
-        self.lives.pending.iter().filter(is_missing).map(move |&cell| (cell, share(cell)))
+        let waiting = self.lives.pending.iter().chain(self.lives.backlog.iter().rev());
+        waiting.filter(is_missing).map(move |&cell| (cell, share(cell)))
+    }
+
+    /// The missing cells, where sources play a part.
+    pub(crate) fn awaited_cells(&self) -> impl Iterator<Item = (CellId, f64)> {
+        self.switches.role().follows_sources().then(|| self.missing_cells()).into_iter().flatten()
     }
 
     pub(crate) fn switches_mut(&mut self) -> &mut Switches {
@@ -219,7 +226,7 @@ impl<C> Partition<C> {
     pub(super) fn is_gone(&self) -> bool {
         self.ceiling == Target::Removed
             && self.staleness == Staleness::Fresh
-            && self.lives.pending.is_empty()
+            && self.lives.is_settled()
             && self.viewers.keys().all(|&cell| self.state(cell) == CellState::Removed)
     }
 
@@ -231,6 +238,7 @@ impl<C> Partition<C> {
         } else if !view.has_moved {
             return;
         }
+        self.lives.reopen_backlog();
         std::mem::swap(&mut self.wishes, &mut self.old_wishes);
         self.select(view);
         if std::mem::replace(&mut self.staleness, Staleness::Fresh) == Staleness::EveryCell {

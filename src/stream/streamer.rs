@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use super::life::Need;
+use super::life::{Need, Scope};
 use super::partition::View;
+use super::queue::{self, Waiting};
 use super::source::collect_into;
 use super::{
-    CellContents, CellId, CellState, EnginePolicy, Error, Event, Host, Importance, Partition, Performance, Policy,
-    Settings, Source, SourceProvider, Target, Work,
+    CellContents, EnginePolicy, Error, Event, Host, Partition, Performance, Policy, Settings, Source, SourceProvider,
+    Work,
 };
 
 /// Streams the cells of a world. `C` is what the loaders make of a cell. The [module's page](super) has an example.
@@ -32,24 +33,6 @@ pub struct Frame {
     pub performance: Performance,
     /// Every cell is at its target, or has failed to load.
     pub is_settled: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Waiting {
-    partition: usize,
-    cell: CellId,
-    /// The host has begun to add or remove it.
-    is_begun: bool,
-    is_preload: bool,
-    importance: Importance,
-}
-
-/// The cells that are served.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope {
-    All,
-    /// The game is blocked, and cells that do not block are put off.
-    Blocking,
 }
 
 impl<C> Streamer<C> {
@@ -162,13 +145,13 @@ impl<C> Streamer<C> {
     }
 
     fn is_settled(&self) -> bool {
-        self.partitions.iter().all(|partition| partition.lives.pending.is_empty())
+        self.partitions.iter().all(|partition| partition.lives.is_settled())
     }
 
     /// For each blocking cell that should be visible but is not, its distance as a share of its loading range.
     fn missing_blocking_cells(&self) -> impl Iterator<Item = f64> {
         self.partitions.iter().flat_map(|partition| {
-            let blocking = partition.missing_cells().filter(|&(cell, _)| partition.switches.layout.blocks(cell));
+            let blocking = partition.awaited_cells().filter(|&(cell, _)| partition.switches.layout.blocks(cell));
             blocking.map(|(_, share_of_range)| share_of_range)
         })
     }
@@ -200,17 +183,14 @@ impl<C> Streamer<C> {
 
     fn start_loads(&mut self, scope: Scope, host: &mut dyn Host<C>) {
         let loading: usize = self.partitions.iter().map(|partition| partition.lives.loading_count).sum();
-        let free = self.policy.concurrent_loads().max(1).saturating_sub(loading);
-        if free > 0 {
-            self.fill_queue(Need::Load, scope, free);
-            for waiting in &self.queue {
-                self.partitions[waiting.partition].lives.start_loading(waiting.cell, host);
-            }
+        for _ in loading..self.policy.concurrent_loads().max(1) {
+            let Some(next) = queue::next_to_load(&mut self.partitions, scope, &*self.policy) else { return };
+            self.partitions[next].lives.start_next_load(host);
         }
     }
 
     fn work_through(&mut self, need: Need, scope: Scope, host: &mut dyn Host<C>, has_time: &mut dyn FnMut() -> bool) {
-        self.fill_queue(need, scope, usize::MAX);
+        queue::fill(&mut self.queue, &self.partitions, need, scope, &*self.policy);
         for waiting in &self.queue {
             loop {
                 let work = self.partitions[waiting.partition].lives.do_batch(waiting.cell, host);
@@ -221,33 +201,6 @@ impl<C> Streamer<C> {
                 }
             }
         }
-    }
-
-    /// Queues the `limit` most important cells that have this need.
-    fn fill_queue(&mut self, need: Need, scope: Scope, limit: usize) {
-        self.queue.clear();
-        for (index, Partition { lives, wishes, switches, .. }) in self.partitions.iter().enumerate() {
-            for &cell in lives.pending.iter().filter(|&&cell| lives.need(cell) == need) {
-                let state = lives.states[cell.index()];
-                let is_begun = matches!(state, CellState::MakingVisible | CellState::MakingInvisible);
-                let is_preload = lives.target(cell) != Target::Visible;
-                let blocks = !is_preload && switches.layout.blocks(cell);
-                if scope == Scope::All || blocks || is_begun || need == Need::Remove {
-                    let importance = wishes.get(cell).map(|wish| wish.importance(&switches.layout)).unwrap_or_default();
-                    self.queue.push(Waiting { partition: index, cell, is_begun, is_preload, importance });
-                }
-            }
-        }
-        let order = |left: &Waiting, right: &Waiting| {
-            ((!left.is_begun, left.is_preload).cmp(&(!right.is_begun, right.is_preload)))
-                .then_with(|| self.policy.order(&left.importance, &right.importance))
-                .then((left.partition, left.cell).cmp(&(right.partition, right.cell)))
-        };
-        if limit < self.queue.len() {
-            self.queue.select_nth_unstable_by(limit, order);
-            self.queue.truncate(limit);
-        }
-        self.queue.sort_unstable_by(order);
     }
 
     fn collect_garbage(&mut self, threshold: usize, host: &mut dyn Host<C>) {

@@ -229,7 +229,7 @@ impl Machine {
         let layout = self.stage.layout();
         let is_late = |&(_, share): &(CellId, f64)| EnginePolicy.performance(share) == Performance::Critical;
         let is_scenery = |cell: CellId| layout.grid_of(cell).is_some_and(|grid| grid.is_hlod);
-        let missing = self.streamer.first_mut().missing_cells();
+        let missing = self.streamer.first_mut().awaited_cells();
         let late: Vec<(CellId, f64)> = missing.filter(is_late).filter(|&(cell, _)| !is_scenery(cell)).collect();
         self.late_count = self.late_count.max(late.len());
         for &(cell, share) in &late {

@@ -46,7 +46,7 @@ pub(crate) struct Sweep {
     pub always_loaded: Load,
     /// The middle one of the heat map's samples that load anything more.
     pub median: Load,
-    /// The worst first, each too far from those before it to share a small cell.
+    /// The worst first, each too far from those before it to share a small cell, and above the median.
     pub worst: Vec<WorstPoint>,
     /// No point loads more than this. It is above the worst point's load only if the search ran out of time.
     pub ceiling: u64,
@@ -90,23 +90,22 @@ pub(crate) fn sweep(stage: &Stage, options: &SweepOptions) -> Result<Sweep, Erro
     let mut busy: Vec<&Sample> =
         heat_map.samples.iter().filter(|sample| sample.load.cells > always_loaded.cells).collect();
 
-    let floor = (!busy.is_empty()).then(|| always_loaded.get(measure).checked_sub(1)).flatten();
-    let mut search = Search::new(stage, measure, options.height, floor);
+    busy.sort_by_key(|sample| sample.load.get(measure));
+    let median = busy.get(busy.len() / 2).map_or(always_loaded, |sample| sample.load);
+
+    let mut search = Search::new(stage, measure, options.height, median.get(measure).checked_sub(1));
     busy.iter().for_each(|sample| search.offer_point(sample.at, sample.load.get(measure)));
     let points = search.by_ref().map(|position| WorstPoint::new(stage, position, measure)).enumerate();
-    let is_of_note = |(rank, point): &(usize, WorstPoint)| {
-        *rank == 0 || point.breakdown.total.get(measure) > always_loaded.get(measure)
-    };
+    let is_of_note =
+        |(rank, point): &(usize, WorstPoint)| *rank == 0 || point.breakdown.total.get(measure) > median.get(measure);
     let worst: Vec<_> = points.take(options.count.max(1)).take_while(is_of_note).map(|(_, point)| point).collect();
-
-    busy.sort_by_key(|sample| sample.load.get(measure));
     Ok(Sweep {
         format_version: FORMAT_VERSION,
         map: stage.manifest().map.clone(),
         layers: stage.layer_states(),
         measure,
         always_loaded,
-        median: busy.get(busy.len() / 2).map_or(always_loaded, |sample| sample.load),
+        median,
         ceiling: search.unsearched.or(worst.first().map(|point| point.breakdown.total.get(measure))).unwrap_or(0),
         worst,
         heat_map,
