@@ -61,7 +61,7 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
         anyhow::Ok(Diff::between(&old, &Snapshot::of(&scene, findings.clone())))
     });
     let diff = diff.transpose()?;
-    findings.extend(budgets::findings(&world, &generation, &open.config)?);
+    findings.extend(budgets::findings(&open.project, &world, &generation, &open.config)?);
     let findings = Verdict::of(&open.config, world.map(), findings).findings;
 
     console.start("Streaming", None);
