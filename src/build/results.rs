@@ -119,8 +119,8 @@ impl<B: Body> Results<B> {
             return Err(refuse(&format!("format version {format_version} needs a newer worldcook")));
         }
         let results: Self = json::read(path, FILE_LIMIT).map_err(|cause| refuse(&cause))?;
-        match results.body.files().into_iter().find(|file| !stored_path::stays_inside(file)) {
-            Some(file) => Err(refuse(&format!("`{file}` is outside its folder"))),
+        match results.body.files().into_iter().find(|file| !is_own_file(file)) {
+            Some(file) => Err(refuse(&format!("`{file}` is not a .glb or .png file of its folder"))),
             None => Ok(results),
         }
     }
@@ -144,6 +144,11 @@ impl<B: Body> Results<B> {
         }
         Ok(Summary { text: self.body.summary(), geometry: self.geometry, file })
     }
+}
+
+/// The files that a result names are removed with it, so it may name no others.
+fn is_own_file(file: &str) -> bool {
+    stored_path::stays_inside(file) && !file.contains(['/', '\\']) && (file.ends_with(".glb") || file.ends_with(".png"))
 }
 
 fn suffix(shard: Option<Shard>) -> String {

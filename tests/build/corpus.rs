@@ -1,6 +1,12 @@
 //! The builders on real worlds.
 
-use crate::common::corpus;
+use std::collections::BTreeMap;
+
+use glam::{DMat4, DVec4, Mat4};
+use worldcook::build::Scene;
+use worldcook::source::{LoadOptions, Project};
+
+use crate::common::{Case, corpus};
 use crate::*;
 
 #[test]
@@ -26,4 +32,101 @@ fn every_builder_runs_and_a_cook_takes_the_proxies_in() {
         worldcook!("cells", "export", cook, "--to", exported).exits(0);
         assert_eq!(std::fs::read_dir(exported.path()).unwrap().count(), cells.as_array().unwrap().len() + 1);
     }
+}
+
+/// Matrices in Unreal's axes and units, by the mesh's path in lower case.
+type Instances = BTreeMap<String, Vec<DMat4>>;
+
+/// Every placement in one of our instancing proxies, with or without geometry.
+fn instances_in(path: &Path) -> Instances {
+    let to_gltf = DMat4::from_cols(DVec4::X * 0.01, DVec4::Z * 0.01, DVec4::Y * 0.01, DVec4::W);
+    let file = glb::open(path);
+    let mut pending: Vec<_> = file.default_scene().unwrap().nodes().map(|node| (node, DMat4::IDENTITY, None)).collect();
+    let mut instances = Instances::new();
+    while let Some((node, parent, mesh)) = pending.pop() {
+        let matrix = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        let extras: Value = node.extras().as_ref().map_or(Value::Null, |raw| serde_json::from_str(raw.get()).unwrap());
+        let mesh: Option<String> = extras["mesh"].as_str().map(str::to_lowercase).or(mesh);
+        if let Some(mesh) = mesh.clone().filter(|mesh| mesh != "bounds" && node.children().len() == 0) {
+            instances.entry(mesh).or_default().push(to_gltf.inverse() * matrix * to_gltf);
+        }
+        pending.extend(node.children().map(|child| (child, matrix, mesh.clone())));
+    }
+    instances
+}
+
+/// By GUID: the label and the instances of each HLOD of the engine's that places meshes of the project.
+fn engine_instances(case: &Case) -> BTreeMap<String, (String, Instances)> {
+    let project = Project::open(&case.folder).unwrap();
+    let options = LoadOptions::default().engine(case.engine.parse().unwrap());
+    let world = project.load(project.find_map(&case.map).unwrap(), &options).unwrap();
+    let generation = worldcook::generate::generate(&world).unwrap();
+    let scene = Scene::new(&project, &world, &generation).unwrap();
+    let mut hlods = BTreeMap::new();
+    for actor in scene.actors().filter(|actor| actor.descriptor().native_class.short() == "WorldPartitionHLOD") {
+        let mut instances = Instances::new();
+        let is_generated = |mesh: &str| mesh.contains("__ExternalActors__") || mesh.contains(':');
+        for batch in scene.meshes(&actor).unwrap_or_default().into_iter().filter(|batch| !is_generated(&batch.mesh)) {
+            instances.entry(batch.mesh.to_lowercase()).or_default().extend(batch.matrices);
+        }
+        if !instances.is_empty() {
+            hlods.insert(actor.instance_guid().to_string(), (actor.descriptor().label().to_owned(), instances));
+        }
+    }
+    hlods
+}
+
+/// How many of the engine's matrices we have, and how many we have besides.
+fn compare(engines: &Instances, mut ours: Instances) -> (usize, usize) {
+    let is_same = |left: &DMat4, right: &DMat4| {
+        let tolerance = |axis| if axis == 3 { 0.1 } else { 1e-3 * left.col(axis).length().max(1.0) };
+        (0..4).all(|axis| left.col(axis).abs_diff_eq(right.col(axis), tolerance(axis)))
+    };
+    let mut found = 0;
+    for (mesh, matrix) in engines.iter().flat_map(|(mesh, list)| list.iter().map(move |matrix| (mesh, matrix))) {
+        let candidates = ours.entry(mesh.clone()).or_default();
+        if let Some(place) = candidates.iter().position(|candidate| is_same(matrix, candidate)) {
+            candidates.swap_remove(place);
+            found += 1;
+        }
+    }
+    (found, ours.values().map(Vec::len).sum())
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn instancing_proxies_hold_the_matrices_of_the_engines_up_to_date_hlods() {
+    let (mut proxies, mut equal, mut matrices, mut matched) = (0, 0, 0, 0);
+    for case in corpus() {
+        let hlods = engine_instances(&case);
+        if hlods.is_empty() {
+            continue;
+        }
+        let (out, cook) = (Scratch::new(), Scratch::new());
+        Run::of(case.command(&["build", "hlod"]).args(["--method", "instancing", "--out"]).arg(&out)).exits(0);
+        Run::of(case.command(&["cook"]).args(["--allow-unreadable", "--out"]).arg(&cook)).exits(0);
+        let findings = Run::of(case.command(&["validate"]).args(["--format", "json"])).json()["findings"].clone();
+        let stale = findings.as_array().unwrap().iter().filter(|finding| finding["code"] == "stale-hlod");
+        let stale: Vec<_> = stale.map(|finding| &finding["actors"][0]["guid"]).collect();
+        let (ours, manifest) = (read_json(&out.join("hlod.json")), read_json(&cook.join("manifest.json")));
+        let placed = manifest["cells"].as_array().unwrap().iter().filter_map(|cell| cell["hlods"].as_array()).flatten();
+        for hlod in placed.filter(|hlod| !stale.contains(&&hlod["actor"])) {
+            let Some((label, engines)) = hlods.get(hlod["actor"].as_str().unwrap()) else { continue };
+            let is_its_twin = |row: &&Value| {
+                let layer = row["layer"].as_str().unwrap().rsplit(['.', '/']).next().unwrap();
+                row["source_cell"] == hlod["source_cell"] && label.split_once('/').is_none_or(|(own, _)| own == layer)
+            };
+            let twin = ours["proxies"].as_array().unwrap().iter().find(is_its_twin);
+            let instances = twin.map(|row| instances_in(&out.join(row["file"].as_str().unwrap())));
+            let (wanted, (found, extra)) =
+                (engines.values().map(Vec::len).sum::<usize>(), compare(engines, instances.unwrap_or_default()));
+            if (found, extra) != (wanted, 0) {
+                println!("{} {label}: {found} of {wanted} matrices, and {extra} more", case.name);
+            }
+            (proxies, equal) = (proxies + 1, equal + usize::from((found, extra) == (wanted, 0)));
+            (matrices, matched) = (matrices + wanted, matched + found);
+        }
+    }
+    println!("{equal} of {proxies} proxies are equal; {matched} of {matrices} matrices are found");
+    assert!(proxies > 0 && equal == proxies);
 }
