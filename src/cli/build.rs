@@ -98,6 +98,9 @@ struct MinimapArgs {
     /// The part of the world to show, in centimetres [default: all of it but skies and oceans]
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
     area: Option<[DVec2; 2]>,
+    /// Cut away everything above this height, to see under a roof
+    #[arg(long, value_name = "Z", value_parser = height, allow_hyphen_values = true)]
+    ceiling: Option<f64>,
     /// The side of a tile
     #[arg(long, value_name = "PIXELS", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(16..=8192))]
     tile_size: u32,
@@ -125,6 +128,10 @@ fn length(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&length: &f64| length.is_finite() && length > 0.0).ok_or("expected centimetres, above 0")
 }
 
+fn height(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|height: &f64| height.is_finite()).ok_or("expected centimetres")
+}
+
 fn area(text: &str) -> Result<[DVec2; 2], &'static str> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
     match numbers.as_deref() {
@@ -138,8 +145,9 @@ fn area(text: &str) -> Result<[DVec2; 2], &'static str> {
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let summaries = match args.builder {
         Builder::Hlod(args) => vec![build_hlods(&args, console)?],
-        Builder::Minimap(MinimapArgs { size, pixel, area, tile_size, job }) => {
-            let options = minimap::Options { size, centimetres_per_pixel: pixel, area, tile_size: Some(tile_size) };
+        Builder::Minimap(MinimapArgs { size, pixel, area, ceiling, tile_size, job }) => {
+            let options =
+                minimap::Options { size, centimetres_per_pixel: pixel, area, ceiling, tile_size: Some(tile_size) };
             vec![job.run(console, |scene, run| minimap::build(scene, &options, &job.out, run))?]
         }
         Builder::Stats(job) => vec![job.run(console, |scene, run| stats::build(scene, &job.out, run))?],

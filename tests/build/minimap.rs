@@ -55,6 +55,14 @@ fn what_stands_on_a_landscape_shows_although_it_is_below_the_top_of_its_bounds()
 }
 
 #[test]
+fn a_ceiling_cuts_the_roof_away() {
+    let roof = block("Roof", [0, 0, 900], [2000, 2000, 1000]);
+    let project = project(map(json!({})), [roof, ball("A", [1000.0, 1000.0, 100.0])]);
+    let minimap = build("minimap", &project, &["--size", "100", "--ceiling", "500"]);
+    assert_eq!([pixel_at(&minimap, 1000.0, 1000.0)[3], pixel_at(&minimap, 500.0, 500.0)[3]], [255, 0]);
+}
+
+#[test]
 fn tiles_join_into_the_same_picture_and_old_ones_are_removed() {
     let island = Scratch::copy_of(&common::fixture("island"));
     let (whole, one) = build("minimap", &island, &["--size", "150"]);

@@ -50,7 +50,7 @@ impl Frame {
     pub(super) fn new(scene: &Scene, options: &Options) -> Result<Self, Error> {
         let boxes = framed_boxes(scene);
         let hull = Aabb::union_of(boxes.iter().copied()).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::splat(5000.0)));
-        let margin = (side(&hull) * 0.01).max(10.0);
+        let margin = (side(&hull) * 0.01).max(100.0);
         let [min, max] = options.area.unwrap_or([hull.min.xy() - margin, hull.max.xy() + margin]);
         let longer = (max - min).max_element();
         let default_size = (longer / COARSEST_PIXEL).ceil().clamp(DEFAULT_SIZE, LARGEST_DEFAULT_SIZE);
@@ -64,7 +64,13 @@ impl Frame {
             )));
         }
         let [width, height] = size.as_uvec2().to_array();
-        Ok(Self { origin: min, centimetres_per_pixel: pixel, width, height, height_range: height_range(&boxes) })
+        Ok(Self {
+            origin: min,
+            centimetres_per_pixel: pixel,
+            width,
+            height,
+            height_range: height_range(&boxes, options.ceiling),
+        })
     }
 
     pub(super) fn to_pixels(self, point: DVec3) -> DVec2 {
@@ -84,12 +90,12 @@ fn framed_boxes(scene: &Scene) -> Vec<Aabb> {
 }
 
 /// Leaves out the lowest and the highest few, so that one stray actor does not flatten the colours.
-fn height_range(boxes: &[Aabb]) -> [f64; 2] {
+fn height_range(boxes: &[Aabb], ceiling: Option<f64>) -> [f64; 2] {
     let nearly_lowest = |mut heights: Vec<f64>| {
         heights.sort_by(f64::total_cmp);
         heights.get(heights.len() / 100).copied().unwrap_or(0.0)
     };
     let low = nearly_lowest(boxes.iter().map(|bounds| bounds.min.z).collect());
     let high = -nearly_lowest(boxes.iter().map(|bounds| -bounds.max.z).collect());
-    [low, high.max(low + 1.0)]
+    [low, high.min(ceiling.unwrap_or(high)).max(low + 1.0)]
 }

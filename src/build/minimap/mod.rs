@@ -31,6 +31,8 @@ pub(crate) struct Options {
     pub centimetres_per_pixel: Option<f64>,
     /// The lowest and the highest X and Y to show.
     pub area: Option<[DVec2; 2]>,
+    /// Whatever is higher is cut away.
+    pub ceiling: Option<f64>,
     /// The side of a tile in pixels. Without it there is one tile.
     pub tile_size: Option<u32>,
 }
@@ -61,6 +63,7 @@ pub(crate) fn build(scene: &Scene, options: &Options, folder: &Path, run: &RunOp
 struct Tiling {
     #[serde(flatten)]
     frame: Frame,
+    ceiling: Option<f64>,
     tile_size: u32,
     columns: u32,
     rows: u32,
@@ -72,7 +75,7 @@ impl Tiling {
         let tile_size = options.tile_size.unwrap_or(frame.width.max(frame.height));
         let [columns, rows] = [frame.width, frame.height].map(|pixels| pixels.div_ceil(tile_size));
         match u64::from(columns) * u64::from(rows) {
-            ..=MOST_TILES => Ok(Self { frame, tile_size, columns, rows }),
+            ..=MOST_TILES => Ok(Self { frame, ceiling: options.ceiling, tile_size, columns, rows }),
             tiles => Err(Error::Refused(format!(
                 "the minimap would have {} tiles, and the limit is {}; use larger tiles or fewer pixels",
                 grouped(tiles),
@@ -98,7 +101,7 @@ impl Tiling {
 
     /// The PNG, and the counts of the actors whose first tile this is.
     fn draw_tile(&self, scene: &Scene, tile: UVec2, actors: &[SceneActor]) -> Result<(Vec<u8>, GeometryCounts), Error> {
-        let mut field = HeightField::new(&self.frame, tile * self.tile_size, self.size_of(tile));
+        let mut field = HeightField::new(&self.frame, self.ceiling, tile * self.tile_size, self.size_of(tile));
         let mut counts = GeometryCounts::default();
         for actors in actors.chunks(ACTORS_AT_ONCE) {
             let drawings: Vec<_> = actors.par_iter().map(|actor| scene.draw(actor)).collect();

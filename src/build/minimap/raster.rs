@@ -25,6 +25,7 @@ pub(super) enum Layer {
 /// One tile, with a border of one pixel so that shading has no seams.
 pub(super) struct HeightField<'a> {
     frame: &'a Frame,
+    ceiling: f64,
     /// In the whole image's pixels, with the border.
     corner: IVec2,
     size: IVec2,
@@ -32,9 +33,15 @@ pub(super) struct HeightField<'a> {
 }
 
 impl<'a> HeightField<'a> {
-    pub fn new(frame: &'a Frame, corner: UVec2, size: UVec2) -> Self {
+    pub fn new(frame: &'a Frame, ceiling: Option<f64>, corner: UVec2, size: UVec2) -> Self {
         let (corner, size) = (corner.as_ivec2() - 1, size.as_ivec2() + 2);
-        Self { frame, corner, size, samples: vec![(Layer::Empty, 0.0); size.x as usize * size.y as usize] }
+        Self {
+            frame,
+            ceiling: ceiling.unwrap_or(f64::INFINITY),
+            corner,
+            size,
+            samples: vec![(Layer::Empty, 0.0); size.x as usize * size.y as usize],
+        }
     }
 
     /// Marks the pixel under `point`, so that what is smaller than a pixel still shows.
@@ -63,7 +70,7 @@ impl<'a> HeightField<'a> {
 
     fn raise(&mut self, pixel: IVec2, layer: Layer, height: f64) {
         let at = pixel.saturating_sub(self.corner);
-        if at.min_element() >= 0 && at.cmplt(self.size).all() {
+        if at.min_element() >= 0 && at.cmplt(self.size).all() && height <= self.ceiling {
             let index = self.index(at);
             if (layer, height as f32) > self.samples[index] {
                 self.samples[index] = (layer, height as f32);
