@@ -39,6 +39,15 @@ pub(super) struct CookedCell {
     pub draft: Option<PathBuf>,
 }
 
+/// What is known of a cell before any payload is read.
+struct Plan<'a> {
+    index: usize,
+    key: u128,
+    /// The package, if the folder holds it.
+    known: Option<&'a Packed>,
+    actor_bytes: u64,
+}
+
 pub(super) struct CellCook<'a> {
     pub world: &'a World,
     pub generation: &'a Generation,
@@ -55,34 +64,42 @@ impl CellCook<'_> {
     pub fn run(&self) -> Result<Vec<CookedCell>, Error> {
         let cells = self.generation.cells();
         self.progress.start("Cooking cells", Some(cells.len() as u64));
-        // The largest go first, so that no thread is left alone with one at the end.
-        let mut sized: Vec<_> = cells.par_iter().enumerate().map(|(index, cell)| (self.weight(cell), index)).collect();
-        sized.sort_unstable_by_key(|&(weight, index)| (Reverse(weight), index));
-        let share = sized.iter().map(|&(weight, _)| weight).sum::<u64>() / (4 * rayon::current_num_threads() as u64);
-        let (large, small) =
-            sized.split_at(sized.partition_point(|&(weight, _)| weight > share.max(BLOCK_SIZE as u64)));
+        let plans = cells.par_iter().enumerate().map(|(index, cell)| self.plan(index, cell));
+        let plans = plans.collect::<Result<Vec<_>, Error>>()?.into_iter();
+        let (kept, mut to_write): (Vec<_>, Vec<_>) = plans.partition(|plan| plan.known.is_some());
 
-        let cook = |&(_, index): &(u64, usize), spread| Ok((index, self.cook(index, &cells[index], spread)?));
-        let mut cooked = large.iter().map(|cell| cook(cell, Spread::AllThreads)).collect::<Result<Vec<_>, Error>>()?;
-        let small = small.iter().par_bridge().map(|cell| cook(cell, Spread::OneThread));
-        cooked.extend(small.collect::<Result<Vec<_>, Error>>()?);
+        // The largest go first, so that no thread is left alone with one at the end.
+        to_write.sort_by_key(|plan| Reverse(plan.actor_bytes));
+        let total: u64 = to_write.iter().map(|plan| plan.actor_bytes).sum();
+        let share = (total / (4 * rayon::current_num_threads() as u64)).max(BLOCK_SIZE as u64);
+        let (large, small) = to_write.split_at(to_write.partition_point(|plan| plan.actor_bytes > share));
+        let one_by_one = kept.iter().chain(large).map(|plan| self.cook(plan, Spread::AllThreads));
+        let mut cooked = one_by_one.collect::<Result<Vec<_>, Error>>()?;
+        let together = small.iter().par_bridge().map(|plan| self.cook(plan, Spread::OneThread));
+        cooked.extend(together.collect::<Result<Vec<_>, Error>>()?);
         cooked.sort_unstable_by_key(|&(index, _)| index);
         Ok(cooked.into_iter().map(|(_, cell)| cell).collect())
     }
 
-    fn weight(&self, cell: &Cell) -> u64 {
-        self.generation.actors_in(self.world, cell).map(|(actor, _)| actor.file_size).sum()
+    fn contents<'s>(&'s self, cell: &'s Cell) -> Result<Contents<'s>, Error> {
+        Contents::of(self.world, self.generation, cell, &self.digests)
     }
 
-    fn cook(&self, index: usize, cell: &Cell, spread: Spread) -> Result<CookedCell, Error> {
-        let contents = Contents::of(self.world, self.generation, cell, &self.digests)?;
+    fn plan(&self, index: usize, cell: &Cell) -> Result<Plan<'_>, Error> {
+        let contents = self.contents(cell)?;
         let key = contents.key();
-        let (packed, draft) = match self.known.get(&key).filter(|packed| self.is_in_folder(cell, packed)) {
+        let known = self.known.get(&key).filter(|packed| self.is_in_folder(cell, packed));
+        Ok(Plan { index, key, known, actor_bytes: contents.actor_bytes() })
+    }
+
+    fn cook(&self, plan: &Plan, spread: Spread) -> Result<(usize, CookedCell), Error> {
+        let cell = &self.generation.cells()[plan.index];
+        let (packed, draft) = match plan.known {
             Some(packed) => (packed.clone(), None),
             None => {
-                let draft = self.folder.draft(&index.to_string());
-                let (hash, length) = write_draft(&contents, spread, &draft)?;
-                let packed = Packed { key, hash, length, stamp: Stamp::UNKNOWN };
+                let draft = self.folder.draft(&plan.index.to_string());
+                let (hash, length) = write_draft(&self.contents(cell)?, spread, &draft)?;
+                let packed = Packed { key: plan.key, hash, length, stamp: Stamp::UNKNOWN };
                 let is_needed = !self.is_in_folder(cell, &packed);
                 if !is_needed {
                     // So that a cook with no cache needs no room for a second copy of everything.
@@ -93,7 +110,7 @@ impl CellCook<'_> {
         };
         self.progress.advance(1);
         let file = package_file(&cell.name, &packed.hash);
-        Ok(CookedCell { packed, file, actor_bytes: contents.actor_bytes(), draft })
+        Ok((plan.index, CookedCell { packed, file, actor_bytes: plan.actor_bytes, draft }))
     }
 
     fn is_in_folder(&self, cell: &Cell, packed: &Packed) -> bool {

@@ -67,7 +67,7 @@ impl<'a> Contents<'a> {
         let (mut containers, mut files, mut places) =
             (Vec::new(), Vec::with_capacity(count), Vec::with_capacity(count));
         let mut container_places = FxHashMap::<ContainerId, u32>::default();
-        let mut file_places = FxHashMap::<&str, u32>::with_capacity_and_hasher(count, Default::default());
+        let mut file_places = FxHashMap::<&str, u32>::default();
         for &instance in &cell.actors {
             let container_place = *container_places.entry(instance.container).or_insert_with(|| {
                 let container = generation.container(instance.container);
@@ -77,7 +77,11 @@ impl<'a> Contents<'a> {
                 containers.len() as u32 - 1
             });
             let actor = generation.actor(world, instance);
-            let file_place = *file_places.entry(&actor.file).or_insert(files.len() as u32);
+            // An actor of the map that came through the store has a file to itself.
+            let file_place = match instance.container == ContainerId::MAIN && actor.file_digest.is_some() {
+                true => files.len() as u32,
+                false => *file_places.entry(&actor.file).or_insert(files.len() as u32),
+            };
             if file_place as usize == files.len() {
                 files.push(FileRow { file: &actor.file, size: actor.file_size, digest: digest_of(actor)? });
             }

@@ -84,7 +84,7 @@ impl Folder {
         fs::create_dir_all(self.private("drafts")).map_err(Error::writing(&self.path))
     }
 
-    fn clear_drafts(&self) {
+    pub fn clear_drafts(&self) {
         // What cannot be removed now is overwritten, or removed by the next cook.
         let _ = fs::remove_dir_all(self.private("drafts"));
     }

@@ -104,7 +104,7 @@ impl Run<'_> {
                 let _ = self.store.discard();
             }
         })?;
-        let saving = self.remember(folder, &world, &report, &packages);
+        let (saving, ()) = rayon::join(|| self.remember(folder, &world, &report, &packages), || folder.clear_drafts());
         report.warnings.extend(unsaved(saving));
         // Freeing every actor takes a tenth of a short cook, and the caller need not wait for it.
         rayon::spawn(move || drop((world, generation)));
@@ -113,7 +113,8 @@ impl Run<'_> {
 
     fn read_world(&self) -> Result<World, Error> {
         let load = LoadOptions { store: Some(&self.store), ..self.options.load.clone() };
-        let mut world = self.project.load(self.map, &load)?;
+        let load = || self.project.load(self.map, &load);
+        let mut world = load().or_else(|error| if self.store.recover() { load() } else { Err(error) })?;
         self.store.forget();
         refuse_incomplete(&world, self.options)?;
         if let Some(folder) = self.options.hlods {

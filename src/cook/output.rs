@@ -30,13 +30,14 @@ impl Output<'_> {
     pub fn write(&self, folder: &mut Folder, findings: Vec<FindingGroup>) -> Result<(Report, Vec<Packed>), Error> {
         folder.make_room_for_drafts()?;
         let write_log = |out: &mut dyn Write| log::write(self.world, self.generation, log::Mode::Cook, out);
-        let ((cells, previous), log) = rayon::join(
-            || (self.draft_cells(folder), folder.previous_cook()),
-            || draft_fixed_file(folder, LOG_FILE, write_log),
-        );
-        let (cells, log) = (cells?, log?);
-        let mut manifest = self.manifest(&cells);
-        let sealed = draft_fixed_file(folder, MANIFEST_FILE, |out| out.write_all(&manifest.seal()?))?;
+        let draft_the_rest = || {
+            let cells = self.draft_cells(folder)?;
+            let mut manifest = self.manifest(&cells);
+            let sealed = draft_fixed_file(folder, MANIFEST_FILE, |out| out.write_all(&manifest.seal()?))?;
+            Ok::<_, Error>((cells, manifest, sealed, folder.previous_cook()))
+        };
+        let (log, rest) = rayon::join(|| draft_fixed_file(folder, LOG_FILE, write_log), draft_the_rest);
+        let ((cells, manifest, sealed, previous), log) = (rest?, log?);
 
         let packages = cells.iter().filter_map(|cell| Some((cell.draft.clone()?, cell.file.clone())));
         folder.commit(&packages.chain(log).chain(sealed).collect::<Vec<_>>())?;

@@ -1,12 +1,13 @@
 //! Who takes part, and with which settings, before any rule judges them.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::grids::GridLookup;
 use super::output::Run;
 use super::{ActorView, ClusterId, LayerLookup, LayerSet, LayerSets, Role, Streaming};
 use crate::world::rules::{Attachment, Rules};
-use crate::world::{Actor, ActorId, DataLayerKind, Level, LevelId, Name, World};
+use crate::world::{Actor, ActorId, DataLayerKind, LevelId, Name, World};
 
 /// What every level of one world is judged against.
 pub(super) struct Context<'a> {
@@ -38,20 +39,35 @@ impl<'a> Context<'a> {
     pub fn views(&self, id: LevelId, sets: &mut LayerSets) -> Views {
         let level = self.world.level(id);
         let count = level.actor_count();
+        // Only the sets of layers must be numbered in turn, and most actors have none.
+        let actors = (0..count).into_par_iter().with_min_len(1024).map(ActorId::new).map(|actor_id| {
+            let actor = level.actor(actor_id);
+            let parent = actor.parent.non_zero().and_then(|guid| level.find(guid));
+            let has_sets = !actor.data_layers.is_empty()
+                || actor.external_data_layer.is_some()
+                || actor.content_bundle.non_zero().is_some();
+            (self.view_without_layers(actor, self.role(id, actor_id, actor)), (parent, has_sets))
+        });
+        let (mut views, mut extras) = (Vec::new(), Vec::new());
+        actors.unzip_into_vecs(&mut views, &mut extras);
         let mut result = Views {
-            views: Vec::with_capacity(count),
-            runs: Vec::with_capacity(count),
+            views,
+            runs: vec![Run::default(); count],
             top_parents: (0..count).map(ActorId::new).collect(),
-            editor_layers: Vec::new(),
+            editor_layers: vec![LayerSet::EMPTY; if self.rules.references_compare_editor_layers { count } else { 0 }],
         };
-        for (actor_id, actor) in level.actors() {
-            result.views.push(self.view(actor, self.role(id, actor_id, actor), sets));
-            result.runs.push(if id == LevelId::MAP { self.run(actor, sets) } else { Run::default() });
-            if self.rules.references_compare_editor_layers {
-                result.editor_layers.push(sets.intern(self.layers.of_kind(&actor.data_layers, DataLayerKind::Editor)));
+        for index in (0..count).filter(|&index| extras[index].1) {
+            let (actor, view) = (level.actor(ActorId::new(index)), &mut result.views[index]);
+            view.saved.layers = self.runtime_layers(actor, sets);
+            view.validated.layers = view.saved.layers;
+            if id == LevelId::MAP {
+                result.runs[index] = self.run(actor, sets);
+            }
+            if let Some(editor_layers) = result.editor_layers.get_mut(index) {
+                *editor_layers = sets.intern(self.layers.of_kind(&actor.data_layers, DataLayerKind::Editor));
             }
         }
-        result.attach(level, self.rules.attachment);
+        result.attach(|child| extras[child.index()].0, self.rules.attachment);
         result
     }
 
@@ -70,14 +86,17 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn view(&self, actor: &Actor, role: Role, sets: &mut LayerSets) -> ActorView {
-        let runtime_layers = self.layers.of_kind(&actor.data_layers, DataLayerKind::Runtime);
+    fn runtime_layers(&self, actor: &Actor, sets: &mut LayerSets) -> LayerSet {
+        let layers = self.layers.of_kind(&actor.data_layers, DataLayerKind::Runtime);
+        sets.intern(layers.filter(|id| self.world.data_layers()[id.index()].external_uid.is_none()))
+    }
+
+    fn view_without_layers(&self, actor: &Actor, role: Role) -> ActorView {
         let saved = Streaming {
             // An instance's bounds are those of its level's actors, whatever its file says.
             spatial: actor.spatially_loaded && (actor.bounds.is_some() || matches!(role, Role::Embeds(_))),
             grid: actor.grid.clone(),
-            layers: sets
-                .intern(runtime_layers.filter(|id| self.world.data_layers()[id.index()].external_uid.is_none())),
+            layers: LayerSet::EMPTY,
         };
         let mut validated = saved.clone();
         if !self.world.settings.streaming_enabled {
@@ -101,13 +120,12 @@ impl Views {
     }
 
     /// Hands settings down each chain of attachment, parents first. A cycle is cut where the walk meets it.
-    fn attach(&mut self, level: &Level, rule: Attachment) {
+    fn attach(&mut self, parent_of: impl Fn(ActorId) -> Option<ActorId>, rule: Attachment) {
         let mut visited = vec![false; self.views.len()];
         let mut chain = Vec::new();
-        for (mut child, _) in level.actors() {
+        for mut child in (0..self.views.len()).map(ActorId::new) {
             while !std::mem::replace(&mut visited[child.index()], true) {
-                let parent = level.actor(child).parent.non_zero().and_then(|guid| level.find(guid));
-                let Some(parent) = parent.filter(|&parent| self.can_join(child, parent)) else { break };
+                let Some(parent) = parent_of(child).filter(|&parent| self.can_join(child, parent)) else { break };
                 chain.push((child, parent));
                 child = parent;
             }

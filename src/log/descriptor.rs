@@ -1,5 +1,7 @@
 //! The line that describes one actor. Its values are the saved ones, before any fix-up.
 
+use std::ops::Range;
+
 use super::Source;
 use super::lines::Lines;
 use crate::world::rules::DescriptorForm;
@@ -33,6 +35,7 @@ struct Line<'a> {
 }
 
 impl Line<'_> {
+    #[inline(always)]
     fn key(&mut self, key: &str) -> &mut Lines {
         self.lines.plain(" ").plain(key).plain(":")
     }
@@ -41,6 +44,7 @@ impl Line<'_> {
         self.key(key).text(value.map_or("None", Name::as_str));
     }
 
+    #[inline(always)]
     fn flag(&mut self, key: &str, value: bool) {
         let is_numeric = (DescriptorForm::Labelled..DescriptorForm::SeparateBounds).contains(&self.form);
         self.key(key).plain(if is_numeric { ["0", "1"] } else { ["false", "true"] }[usize::from(value)]);
@@ -73,38 +77,55 @@ impl Line<'_> {
                 Some(_) => _ = self.key("Bounds").aabb(runtime),
                 None => _ = self.key("Bounds").plain("Invalid"),
             },
-            DescriptorForm::SeparateBounds => {
-                self.key("EditorBounds").aabb(editor).plain(" RuntimeBounds:").aabb(runtime);
-            }
-            DescriptorForm::RelativeBounds => {
-                let relative = actor.editor_bounds.as_ref().map_or(actor.relative_bounds, |editor| editor.relative);
-                self.box_and_relative_box(["EditorBounds", "EditorBoundsRelative"], editor, relative);
-                self.box_and_relative_box(["RuntimeBounds", "RuntimeBoundsRelative"], runtime, actor.relative_bounds);
+            DescriptorForm::SeparateBounds | DescriptorForm::RelativeBounds => self.separate_bounds(editor),
+        }
+    }
+
+    /// The editor's boxes are nearly always the runtime ones, and their numbers are most of the work of a log.
+    fn separate_bounds(&mut self, editor: Option<Aabb>) {
+        let actor = self.actor;
+        let relative = actor.editor_bounds.as_ref().map_or(actor.relative_bounds, |editor| editor.relative);
+        let world_text = self.value("EditorBounds", |line| line.world_box(editor));
+        let relative_text = (self.form == DescriptorForm::RelativeBounds)
+            .then(|| self.value("EditorBoundsRelative", |line| line.relative_box(editor, relative)));
+        match actor.editor_bounds {
+            None => self.key("RuntimeBounds").repeat(world_text),
+            Some(_) => _ = self.value("RuntimeBounds", |line| line.world_box(actor.bounds)),
+        }
+        match (relative_text, &actor.editor_bounds) {
+            (None, _) => {}
+            (Some(text), None) => self.key("RuntimeBoundsRelative").repeat(text),
+            (Some(_), Some(_)) => {
+                self.value("RuntimeBoundsRelative", |line| line.relative_box(actor.bounds, actor.relative_bounds));
             }
         }
     }
 
-    fn box_and_relative_box(&mut self, keys: [&str; 2], world: Option<Aabb>, relative: Option<OrientedBox>) {
-        let lines = self.key(keys[0]);
-        if world.is_some() {
-            lines.aabb(world)
-        } else {
-            lines.plain("IsValid=false")
+    /// Returns where the value was written.
+    fn value(&mut self, key: &str, write: impl FnOnce(&mut Self)) -> Range<usize> {
+        let start = self.key(key).bytes.len();
+        write(self);
+        start..self.lines.bytes.len()
+    }
+
+    fn world_box(&mut self, world: Option<Aabb>) {
+        match world {
+            None if self.form == DescriptorForm::RelativeBounds => self.lines.plain("IsValid=false"),
+            _ => self.lines.aabb(world),
         };
+    }
+
+    fn relative_box(&mut self, world: Option<Aabb>, relative: Option<OrientedBox>) {
         // An engine that loads an older file works the relative box out.
         let relative = relative.or_else(|| Some(OrientedBox::relative_to(&world?, &self.actor.transform)));
-        let lines = self.key(keys[1]);
         let Some(OrientedBox { center, rotation, half_size }) = relative else {
-            lines.plain("IsValid=false");
+            self.lines.plain("IsValid=false");
             return;
         };
         let Rotator { pitch, yaw, roll } = Rotator::from_quat(rotation);
-        lines
-            .plain("IsValid=true, Center=(")
-            .vector(center)
-            .plain("), Rotation=(")
-            .vector(DVec3::new(roll, pitch, yaw));
-        lines.plain("), Extents=(").vector(half_size).plain(")");
+        self.lines.plain("IsValid=true, Center=(").vector(center);
+        self.lines.plain("), Rotation=(").vector(DVec3::new(roll, pitch, yaw));
+        self.lines.plain("), Extents=(").vector(half_size).plain(")");
     }
 
     fn early_tail(&mut self, folder: Option<&Name>) {

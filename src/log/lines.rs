@@ -49,11 +49,18 @@ impl Lines {
     }
 
     /// Our own words.
+    #[inline(always)]
     pub fn plain(&mut self, words: &str) -> &mut Self {
         self.bytes.extend_from_slice(words.as_bytes());
         self
     }
 
+    /// Writes again what was written at `earlier`.
+    pub fn repeat(&mut self, earlier: std::ops::Range<usize>) {
+        self.bytes.extend_from_within(earlier);
+    }
+
+    #[inline]
     pub fn padded(&mut self, width: usize, words: &str) -> &mut Self {
         self.bytes.resize(self.bytes.len() + width.saturating_sub(words.len()), b' ');
         self.plain(words)
@@ -91,16 +98,28 @@ impl Lines {
         let (mantissa, shift) = (bits & ((1 << 52) - 1) | 1 << 52, (1075 - (bits >> 52)).min(127));
         let scaled = u128::from(mantissa) * 10u128.pow(DECIMALS as u32);
         let is_odd = (scaled >> shift) & 1;
-        let mut units = ((scaled + (1 << (shift - 1)) - 1 + is_odd) >> shift) as u64;
+        let units = ((scaled + (1 << (shift - 1)) - 1 + is_odd) >> shift) as u64;
 
-        let mut digits = [b'.'; 24];
-        let mut start = digits.len();
-        while units > 0 || digits.len() - start < DECIMALS + 2 {
-            start -= if digits.len() - start == DECIMALS { 2 } else { 1 };
-            (digits[start], units) = (b'0' + (units % 10) as u8, units / 10);
+        if value.is_sign_negative() {
+            self.bytes.push(b'-');
         }
-        self.plain(if value.is_sign_negative() { "-" } else { "" }).bytes.extend_from_slice(&digits[start..]);
+        let one = 10u64.pow(DECIMALS as u32);
+        self.whole(units / one);
+        self.bytes.push(b'.');
+        self.bytes.extend_from_slice(&eight_digits((units % one) as u32).to_le_bytes()[8 - DECIMALS..]);
         self
+    }
+
+    fn whole(&mut self, number: u64) {
+        if number >= 100_000_000 {
+            self.format(format_args!("{number}"));
+            return;
+        }
+        let digits = eight_digits(number as u32);
+        let zeros = ((digits ^ ZEROS).trailing_zeros() / 8).min(7);
+        // A copy of a fixed length costs one instruction.
+        self.bytes.extend_from_slice(&(digits >> (8 * zeros)).to_le_bytes());
+        self.bytes.truncate(self.bytes.len() - zeros as usize);
     }
 
     pub fn vector(&mut self, vector: DVec3) -> &mut Self {
@@ -125,6 +144,18 @@ impl Lines {
         }
         self
     }
+}
+
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+/// The decimal digits of a number below 100,000,000, the first in the lowest byte. It divides each half of the word by
+/// 100, and then each quarter by 10, with one multiplication for all.
+fn eight_digits(number: u32) -> u64 {
+    let halves = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = ((halves * 10_486) >> 20) & 0x7F_0000_007F;
+    let quarters = hundreds | (halves - 100 * hundreds) << 16;
+    let tens = ((quarters * 103) >> 10) & 0x000F_000F_000F_000F;
+    tens | (quarters - 10 * tens) << 8 | ZEROS
 }
 
 impl Write for Lines {

@@ -277,7 +277,7 @@ impl Project {
             let endings = [map.format.actor_ending()];
             let scan =
                 Scan { root: self.root(), folder: &root.folder, endings: &endings, skip: &|_| false, progress: &() };
-            let scanned = scan.read(|found| state_of(found.path).map(|()| (found.file.into(), InputState::Read)))?;
+            let scanned = scan.read(|found| state_of(&found.path()).map(|()| (found.file.into(), InputState::Read)))?;
             files.extend(scanned.items);
             files.extend(scanned.faults.iter().map(|(file, fault)| (file.as_str().into(), fault.into())));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::error::{Error, FileFault};
@@ -211,7 +212,12 @@ impl Project {
 fn drop_unsound_geometry(level: &mut Level, ledger: &mut Ledger) {
     let is_unsound =
         |actor: &Actor| actor.bounds.is_some_and(|bounds| !bounds.is_sound()) || !actor.transform.is_finite();
-    let unsound: Vec<ActorId> = level.actors().filter(|(_, actor)| is_unsound(actor)).map(|(id, _)| id).collect();
+    let unsound: Vec<ActorId> = (0..level.actor_count())
+        .into_par_iter()
+        .with_min_len(4096)
+        .map(ActorId::new)
+        .filter(|&id| is_unsound(level.actor(id)))
+        .collect();
     for id in unsound {
         let actor = level.actor_mut(id);
         let mut message = format!("'{}' has ", actor.label());

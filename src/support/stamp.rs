@@ -1,6 +1,5 @@
 //! Tells whether a file may have changed, without opening it.
 
-use std::fs::Metadata;
 use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,18 +12,47 @@ impl Stamp {
     /// What no file has.
     pub const UNKNOWN: Self = Self(0);
 
-    pub fn of(metadata: &Metadata) -> Self {
-        let [first, second] = times(metadata).map(|time| time.as_nanos() as u64);
-        let words = [metadata.len(), identity(metadata), first, second].map(u64::to_le_bytes);
-        Self(xxh3_64(words.as_flattened()).max(1))
+    pub fn of(metadata: impl Into<Facts>) -> Self {
+        let Facts { length, inode, times } = metadata.into();
+        let [first, second] = times.map(|time| time.as_nanos() as u64);
+        Self(xxh3_64([length, inode, first, second].map(u64::to_le_bytes).as_flattened()).max(1))
     }
 
     /// Covers only the size and the time of the last write, which a link to the file or a careful copy shares.
-    pub fn of_copyable(metadata: &Metadata) -> Self {
-        let words = [metadata.len(), since_epoch(metadata.modified()).as_nanos() as u64].map(u64::to_le_bytes);
-        Self(xxh3_64(words.as_flattened()).max(1))
+    pub fn of_copyable(metadata: impl Into<Facts>) -> Self {
+        let Facts { length, times: [written, _], .. } = metadata.into();
+        Self::of(Facts { length, inode: 0, times: [written; 2] })
     }
 }
+
+/// What a stamp is made of.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    length: u64,
+    inode: u64,
+    /// Of the last write; then of the last change to the inode or, on Windows, of the file's creation.
+    times: [Duration; 2],
+}
+
+macro_rules! facts_from {
+    ($metadata:ty, $unix_extension:path) => {
+        impl From<&$metadata> for Facts {
+            fn from(metadata: &$metadata) -> Self {
+                #[cfg(unix)]
+                let (inode, second) = {
+                    use $unix_extension;
+                    (metadata.ino(), Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32))
+                };
+                #[cfg(not(unix))]
+                let (inode, second) = (0, since_epoch(metadata.created()));
+                Self { length: metadata.len(), inode, times: [since_epoch(metadata.modified()), second] }
+            }
+        }
+    };
+}
+
+facts_from!(std::fs::Metadata, std::os::unix::fs::MetadataExt);
+facts_from!(walkdir::Metadata, walkdir::os::unix::MetadataExt);
 
 /// The moment before any file was read.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +65,9 @@ impl Moment {
 
     /// The file's stamp, if any later edit is sure to change it. A file written within a tick of this moment could be
     /// written again in the same tick, so it gets [`Stamp::UNKNOWN`].
-    pub fn settled_stamp(self, metadata: &Metadata) -> Stamp {
-        if times(metadata).into_iter().any(|time| self.is_near(time)) { Stamp::UNKNOWN } else { Stamp::of(metadata) }
+    pub fn settled_stamp(self, metadata: impl Into<Facts>) -> Stamp {
+        let facts: Facts = metadata.into();
+        if facts.times.into_iter().any(|time| self.is_near(time)) { Stamp::UNKNOWN } else { Stamp::of(facts) }
     }
 
     fn is_near(self, time: Duration) -> bool {
@@ -52,27 +81,6 @@ impl Moment {
 
 fn since_epoch(time: std::io::Result<SystemTime>) -> Duration {
     time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
-}
-
-#[cfg(unix)]
-fn times(metadata: &Metadata) -> [Duration; 2] {
-    use std::os::unix::fs::MetadataExt;
-    [since_epoch(metadata.modified()), Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32)]
-}
-
-#[cfg(not(unix))]
-fn times(metadata: &Metadata) -> [Duration; 2] {
-    [since_epoch(metadata.modified()), since_epoch(metadata.created())]
-}
-
-#[cfg(unix)]
-fn identity(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(metadata)
-}
-
-#[cfg(not(unix))]
-fn identity(_: &Metadata) -> u64 {
-    0
 }
 
 #[cfg(test)]

@@ -17,8 +17,12 @@ pub(crate) fn read(path: &Path, limit: u64) -> io::Result<String> {
 
 /// Reads a file of at most `limit` bytes. It may be a pipe, whose length is unknown.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    read_open(File::open(path)?, limit)
+}
+
+/// As [`read_bytes`], for a file that is open.
+pub(crate) fn read_open(file: File, limit: u64) -> io::Result<Vec<u8>> {
     let too_large = || invalid(format!("it is larger than the limit of {}", byte_size(limit)));
-    let file = File::open(path)?;
     let length = file.metadata()?.len();
     if length > limit {
         return Err(too_large());

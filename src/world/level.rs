@@ -41,6 +41,8 @@ pub(crate) struct Level {
     #[allow(clippy::vec_box)]
     actors: Vec<Box<Actor>>,
     guids: Vec<Guid>,
+    /// Where the GUIDs that start with each value of their first few bits begin, so that a search starts close.
+    starts: Vec<u32>,
 }
 
 /// A folder of the project and the package path that it stands for. Neither ends in `/`.
@@ -77,11 +79,19 @@ impl Level {
                 .then_with(|| (&left.file, &left.name).cmp(&(&right.file, &right.name)))
         });
         (self.guids, self.actors) = keyed.into_iter().map(|(guid, actor)| (Guid::from_u128(guid), actor)).unzip();
+        let mut starts = vec![0; self.guids.len() / 2 + 2];
+        self.guids.iter().for_each(|&guid| starts[self.bucket_of(guid) + 1] += 1);
+        (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        self.starts = starts;
+    }
+
+    fn bucket_of(&self, guid: Guid) -> usize {
+        ((u64::from(guid.0[0]) * (self.guids.len() as u64 / 2 + 1)) >> 32) as usize
     }
 
     #[allow(clippy::vec_box)]
     pub fn take_actors(&mut self) -> Vec<Box<Actor>> {
-        self.guids.clear();
+        (self.guids, self.starts) = Default::default();
         std::mem::take(&mut self.actors)
     }
 
@@ -114,7 +124,8 @@ impl Level {
 
     /// The first actor with this GUID, which is the one that the engine keeps.
     pub fn find(&self, guid: Guid) -> Option<ActorId> {
-        let index = self.guids.partition_point(|&other| other < guid);
+        let &[start, end] = self.starts.get(self.bucket_of(guid)..)?.first_chunk()?;
+        let index = start as usize + self.guids[start as usize..end as usize].partition_point(|&other| other < guid);
         (self.guids.get(index) == Some(&guid)).then(|| ActorId::new(index))
     }
 

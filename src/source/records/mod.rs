@@ -6,15 +6,13 @@ mod journal;
 mod store;
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::Read;
 use std::num::NonZeroU64;
-use std::path::Path;
 
 pub(crate) use store::{FolderState, Store};
 
 use super::error::{Error, FileFault};
-use super::scan::{Scan, Scanned};
+use super::scan::{FoundFile, Scan, Scanned};
 use super::unreal::package::PackageFile;
 use super::{MapFormat, text, unreal};
 use crate::support::digest;
@@ -49,13 +47,18 @@ pub(super) fn read<T: Send>(
     }
     scan.read(|found| {
         let (size, bytes) = match format {
-            MapFormat::Text => text::read_actor_file(found.path).map(|bytes| (bytes.len() as u64, bytes))?,
-            MapFormat::Unreal => {
-                let package = PackageFile::open(found.path)?;
-                (package.length, unreal::to_record(&package)?)
-            }
+            MapFormat::Text => text::read_actor_file(found.open()?).map(|bytes| (bytes.len() as u64, bytes))?,
+            MapFormat::Unreal => package_record(found)?,
         };
         decode(&Record { file: found.file, bytes: &bytes, size, digest: None })
+    })
+}
+
+/// The package's length and record. It reads no more of the file than that takes.
+fn package_record(found: &FoundFile) -> Result<(u64, Vec<u8>), FileFault> {
+    BUFFER.with_borrow_mut(|buffer| {
+        let package = PackageFile::read(found.open()?, buffer)?;
+        Ok((package.length, unreal::to_record(&package)?))
     })
 }
 
@@ -73,27 +76,27 @@ thread_local! {
     static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; SMALL_PACKAGE as usize + 1]);
 }
 
-fn extract(path: &Path, format: MapFormat, expected_size: u64) -> Result<Extracted, FileFault> {
+fn extract(found: &FoundFile, format: MapFormat, expected_size: u64) -> Result<Extracted, FileFault> {
     if format == MapFormat::Text {
-        let bytes = text::read_actor_file(path)?;
+        let bytes = text::read_actor_file(found.open()?)?;
         let (size, digest) = (bytes.len() as u64, digest::of(&bytes));
         return Ok(Extracted { record: text::without_payload(bytes)?, size, digest });
     }
-    let small = (expected_size <= SMALL_PACKAGE).then(|| extract_small_package(path, expected_size as usize));
+    let small = (expected_size <= SMALL_PACKAGE).then(|| extract_small_package(found, expected_size as usize));
     if let Some(extracted) = small.transpose()?.flatten() {
         return Ok(extracted);
     }
     // A file that is no package fails at once, however long it is.
-    PackageFile::open(path)?;
+    package_record(found)?;
     // The digest comes before the record, so that after an edit between the two it matches the file no more.
-    let (size, digest) = digest::of_reader(File::open(path)?)?;
-    Ok(Extracted { record: unreal::to_record(&PackageFile::open(path)?)?, size, digest })
+    let (size, digest) = digest::of_reader(found.open()?)?;
+    Ok(Extracted { record: package_record(found)?.1, size, digest })
 }
 
 /// `None` if one read does not give `size` bytes.
-fn extract_small_package(path: &Path, size: usize) -> Result<Option<Extracted>, FileFault> {
+fn extract_small_package(found: &FoundFile, size: usize) -> Result<Option<Extracted>, FileFault> {
     BUFFER.with_borrow_mut(|buffer| {
-        if File::open(path)?.read(&mut buffer[..=size])? != size {
+        if found.open()?.read(&mut buffer[..=size])? != size {
             return Ok(None);
         }
         let bytes = &buffer[..size];

@@ -3,7 +3,7 @@
 use std::io;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
@@ -51,6 +51,7 @@ pub(crate) struct Store {
     journal: Mutex<Journal>,
     refreshed: Mutex<Vec<Refreshed>>,
     files_read: AtomicU64,
+    is_damaged: AtomicBool,
 }
 
 #[derive(Default)]
@@ -92,6 +93,7 @@ impl Store {
             journal: Mutex::new(Journal::new(&folder.join(JOURNAL), journal_length)),
             refreshed: Mutex::default(),
             files_read: AtomicU64::new(0),
+            is_damaged: AtomicBool::new(false),
         }
     }
 
@@ -120,15 +122,10 @@ impl Store {
             |done: &mut Refreshed| !done.is_replayed && done.state.folder == scan.folder && done.state.format == format;
         let earlier = locked(&self.refreshed).extract_if(.., is_this).next();
         let mut refreshed = earlier.map_or_else(|| self.refresh(scan, format), Ok)?;
-        let mut scanned = match self.replay(&mut refreshed.files.items, decode) {
-            Ok(scanned) => scanned,
-            Err(_damage) => {
-                self.forget();
-                refreshed = self.refresh(scan, format)?;
-                let replayed = self.replay(&mut refreshed.files.items, decode);
-                replayed.map_err(|cause| Error::Io { path: self.folder.join(JOURNAL), cause })?
-            }
-        };
+        let mut scanned = self.replay(&mut refreshed.files.items, decode).map_err(|cause| {
+            self.is_damaged.store(true, Ordering::Relaxed);
+            Error::Io { path: self.folder.join(JOURNAL), cause }
+        })?;
         scanned.faults.append(&mut refreshed.files.faults);
         locked(&self.refreshed).push(Refreshed { is_replayed: true, ..refreshed });
         Ok(scanned)
@@ -151,14 +148,14 @@ impl Store {
 
     fn entry_for(&self, found: &FoundFile, format: MapFormat, known: &Known) -> Result<Entry, FileFault> {
         // The stamp comes first, so that an edit during the reading makes it stale.
-        let metadata = found.path.metadata()?;
+        let metadata = found.metadata()?;
         let (name, stamp) = (digest::of(found.file.as_bytes()), self.started.settled_stamp(&metadata));
         let old = known.places.get(&name).map(|&place| known.entries[place as usize]);
         if let Some(same) = old.filter(|old| old.stamp == stamp && stamp != Stamp::UNKNOWN) {
             return Ok(same);
         }
         self.files_read.fetch_add(1, Ordering::Relaxed);
-        let extracted = extract(found.path, format, metadata.len())?;
+        let extracted = extract(found, format, metadata.len())?;
         let (size, digest) = (extracted.size, extracted.digest);
         let place =
             old.filter(|old| (old.size, old.digest) == (size, digest)).map(|old| old.place).unwrap_or_else(|| {
@@ -196,6 +193,16 @@ impl Store {
     /// Frees what the last cook knew. From now on every file is read.
     pub fn forget(&self) {
         *locked(&self.known) = Default::default();
+    }
+
+    /// Whether a reading failed on a damaged record. If so, the next one goes to the files themselves.
+    pub fn recover(&self) -> bool {
+        let is_damaged = self.is_damaged.swap(false, Ordering::Relaxed);
+        if is_damaged {
+            self.forget();
+            locked(&self.refreshed).clear();
+        }
+        is_damaged
     }
 
     /// The folders that a reader has asked for.

@@ -54,8 +54,8 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, u64), FileFau
     Ok((parse(&bytes)?, bytes.len() as u64))
 }
 
-pub(in crate::source) fn read_actor_file(path: &Path) -> Result<Vec<u8>, FileFault> {
-    Ok(text_file::read_bytes(path, FILE_LIMIT)?)
+pub(in crate::source) fn read_actor_file(file: std::fs::File) -> Result<Vec<u8>, FileFault> {
+    Ok(text_file::read_open(file, FILE_LIMIT)?)
 }
 
 /// An actor's file as a cook's cache keeps it: a long one loses its `properties`, which only packages need.

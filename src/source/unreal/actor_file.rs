@@ -15,8 +15,7 @@ pub(super) struct ActorRecord<'a> {
     /// Such as `/Game/M.M:PersistentLevel.Door_1`.
     pub object_path: &'a str,
     pub native_class: &'a str,
-    /// In base64.
-    pub descriptor: &'a str,
+    pub descriptor: &'a [u8],
 }
 
 /// An actor as its own file gives it.
@@ -40,19 +39,20 @@ pub(super) struct Pending {
 }
 
 /// The [`Record`](crate::source::records::Record) of an actor's file: who saved it and, unless it is a deleted actor's
-/// stub, the texts of an [`ActorRecord`], each after its length.
+/// stub, the two texts of an [`ActorRecord`], each after its length, and the descriptor.
 pub(in crate::source) fn to_record(package: &PackageFile) -> Parsed<Vec<u8>> {
     let encode = || {
         let registry = package.registry()?;
         let assets = registry.assets()?;
-        let texts = extract(&assets)?.map(|record| [record.object_path, record.native_class, record.descriptor]);
-        let mut bytes = Vec::with_capacity(1 + texts.iter().flatten().map(|text| 4 + text.len()).sum::<usize>());
-        bytes.push(package.summary.saved_by.to_byte());
-        for text in texts.into_iter().flatten() {
+        let saved_by = package.summary.saved_by.to_byte();
+        let Some([object_path, native_class, descriptor]) = extract(&assets)? else { return Ok(vec![saved_by]) };
+        let mut bytes = Vec::with_capacity(16 + object_path.len() + native_class.len() + descriptor.len() / 4 * 3);
+        bytes.push(saved_by);
+        for text in [object_path, native_class] {
             bytes.extend_from_slice(&(text.len() as u32).to_le_bytes());
             bytes.extend_from_slice(text.as_bytes());
         }
-        Ok(bytes)
+        Descriptor::append_bytes(descriptor, bytes)
     };
     encode().map_err(|fault| package.summary.explain(fault))
 }
@@ -74,7 +74,8 @@ pub(super) fn read(
         let length = cursor.size("record")?;
         str::from_utf8(cursor.take(length, "record")?).map_err(|cause| cursor.damaged("record", cause))
     };
-    let record = ActorRecord { object_path: text()?, native_class: text()?, descriptor: text()? };
+    let (object_path, native_class) = (text()?, text()?);
+    let record = ActorRecord { object_path, native_class, descriptor: cursor.take(cursor.remaining(), "record")? };
     let complete = || {
         let mut draft = decode(record, saved_by, classes)?;
         if draft.actor.hlod().is_some() {
@@ -86,10 +87,11 @@ pub(super) fn read(
     wanted(&record).then(complete).transpose().map_err(|fault| saved_by.explain(fault))
 }
 
-fn extract<'a>(assets: &'a [Asset]) -> Parsed<Option<ActorRecord<'a>>> {
+/// The object path, the native class, and the descriptor in base64.
+fn extract<'a>(assets: &'a [Asset]) -> Parsed<Option<[&'a str; 3]>> {
     let record = |asset: &'a Asset| {
         let (native_class, descriptor) = (asset.tag("ActorMetaDataClass")?, asset.tag("ActorMetaData")?);
-        Some(ActorRecord { object_path: &asset.object_path, native_class, descriptor })
+        Some([&asset.object_path, native_class, descriptor])
     };
     match (assets.iter().find_map(record), assets.iter().find(|asset| asset.class_name() != "ObjectRedirector")) {
         (None, Some(other)) => Err(FileFault::Unreadable(format!(
@@ -110,7 +112,8 @@ pub(super) fn decode(record: ActorRecord, saved_by: SavedBy, classes: &Classes) 
         None => native.complete(&mut descriptor),
     }
     let Descriptor { versions, mut settings, .. } = descriptor;
-    let name = record.object_path.rsplit(['.', ':']).next().unwrap_or_default();
+    let name = &record.object_path
+        [record.object_path.bytes().rposition(|byte| matches!(byte, b'.' | b':')).map_or(0, |at| at + 1)..];
     let mut actor = Box::new(Actor {
         guid: descriptor.guid,
         name: name.into(),

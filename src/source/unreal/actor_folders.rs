@@ -56,6 +56,9 @@ pub(super) fn is_nested_level(project: &Project, level: &str, subfolder: &str) -
 /// Whether the object at `object_path`, whose file is `file_below` the folder of `level`, is a nested level's. A path
 /// that names any other level is only stale: the level was moved, or first saved under another name.
 pub(super) fn belongs_to_nested_level(level: &str, object_path: &str, file_below: &str) -> bool {
+    if object_path.as_bytes().get(level.len()) != Some(&b'/') {
+        return false;
+    }
     let own_level = object_path.split('.').next().unwrap_or_default();
     below(own_level, level).is_some_and(|nested| below(file_below, nested).is_some())
 }

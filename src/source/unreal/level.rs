@@ -121,7 +121,7 @@ impl LevelSource<'_> {
         let (mut folders, mut instances) = (FxHashMap::default(), Vec::new());
         for root in self.assets.project.external_folders(EXTERNAL_OBJECTS, &level.package) {
             let read = |found: &FoundFile| {
-                Ok((Box::<str>::from(found.file), external_objects::read(PackageFile::open(found.path)?)?))
+                Ok((Box::<str>::from(found.file), external_objects::read(PackageFile::open(&found.path())?)?))
             };
             let mut objects = self.scan(level, &root, InputRole::ExternalObject, ledger, |scan| scan.read(read))?;
             objects.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));

@@ -4,6 +4,7 @@ use base64::Engine;
 
 use super::actor_file::{self, ActorRecord, Draft};
 use super::classes::Classes;
+use super::descriptor::Descriptor;
 use super::package::{Asset, PackageFile, Parsed};
 use crate::source::error::FileFault;
 use crate::world::{Aabb, DVec3, Guid};
@@ -49,7 +50,11 @@ impl LevelTags {
                 return Err(malformed("ActorsMetaData", entry));
             };
             let mut draft = actor_file::decode(
-                ActorRecord { object_path, native_class, descriptor },
+                ActorRecord {
+                    object_path,
+                    native_class,
+                    descriptor: &Descriptor::append_bytes(descriptor, Vec::new())?,
+                },
                 package.summary.saved_by,
                 classes,
             )?;

@@ -209,7 +209,9 @@ fn read_blueprint(file: &PackageFile, layout: Layout) -> Parsed<(Settings, Optio
     let registry = file.registry()?;
     let assets = registry.assets()?;
     let tag = |name| assets.iter().find_map(|asset| asset.tag(name));
-    let descriptor = tag("ActorMetaData").map(|text| Descriptor::decode(text, layout)).transpose()?;
+    let descriptor = tag("ActorMetaData")
+        .map(|text| Descriptor::decode(&Descriptor::append_bytes(text, Vec::new())?, layout))
+        .transpose()?;
     let parent = tag("ParentClass").and_then(|value| Name::optional(quoted_path(value)));
     Ok((descriptor.map(|descriptor| descriptor.settings).unwrap_or_default(), parent))
 }

@@ -71,12 +71,23 @@ impl Settings {
 }
 
 impl Descriptor {
-    /// Decodes the value of the tag `ActorMetaData`, whose last part has the `layout` of the actor's native class.
-    pub fn decode(base64: &str, layout: Layout) -> Parsed<Self> {
-        let bytes = base64::engine::general_purpose::STANDARD.decode(base64);
-        let bytes = bytes
-            .map_err(|cause| FileFault::Unreadable(format!("the field `ActorMetaData` is not base64: {cause}")))?;
-        Self::parse(&bytes, layout).map_err(|fault| FileFault::Unreadable(format!("in the actor descriptor, {fault}")))
+    /// Decodes the bytes of the tag `ActorMetaData`, whose last part has the `layout` of the actor's native class.
+    pub fn decode(bytes: &[u8], layout: Layout) -> Parsed<Self> {
+        Self::parse(bytes, layout).map_err(|fault| FileFault::Unreadable(format!("in the actor descriptor, {fault}")))
+    }
+
+    /// Appends the bytes that the tag's text stands for.
+    pub fn append_bytes(base64: &str, mut bytes: Vec<u8>) -> Parsed<Vec<u8>> {
+        #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+        static BASE64: std::sync::LazyLock<base64::engine::Simd> =
+            std::sync::LazyLock::new(|| base64::engine::Simd::standard(base64::engine::general_purpose::PAD));
+        #[cfg(not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon"))))]
+        use base64::engine::general_purpose::STANDARD as BASE64;
+
+        match BASE64.decode_vec(base64, &mut bytes) {
+            Ok(()) => Ok(bytes),
+            Err(cause) => Err(FileFault::Unreadable(format!("the field `ActorMetaData` is not base64: {cause}"))),
+        }
     }
 
     /// Whether any field may have been left to the class's defaults.

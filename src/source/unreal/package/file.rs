@@ -32,11 +32,24 @@ impl PackageFile<'static> {
         let mut start = vec![0; FIRST_READ];
         let length = file.read(&mut start)?;
         start.truncate(length);
+        Self::after_first_read(start.into(), file)
+    }
+}
+
+impl<'a> PackageFile<'a> {
+    /// As [`PackageFile::open`], with a buffer of at least 16 KiB that serves many files in turn.
+    pub fn read(mut file: File, buffer: &'a mut [u8]) -> Parsed<Self> {
+        let length = file.read(&mut buffer[..FIRST_READ])?;
+        Self::after_first_read(buffer[..length].into(), file)
+    }
+
+    fn after_first_read(start: Cow<'a, [u8]>, file: File) -> Parsed<Self> {
+        let length = start.len();
         if length < FIRST_READ {
             // A short read nearly always means the end of the file, which saves asking for its length.
-            return Self::new(start.into(), length as u64, None).or_else(|_| Self::open_carefully(file));
+            return Self::new(start, length as u64, None).or_else(|_| Self::open_carefully(file));
         }
-        Self::new(start.into(), file.metadata()?.len(), Some(file))
+        Self::new(start, file.metadata()?.len(), Some(file))
     }
 
     fn open_carefully(mut file: File) -> Parsed<Self> {
@@ -45,9 +58,7 @@ impl PackageFile<'static> {
         file.by_ref().take(FIRST_READ as u64).read_to_end(&mut start)?;
         Self::new(start.into(), file.metadata()?.len(), Some(file))
     }
-}
 
-impl<'a> PackageFile<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Parsed<Self> {
         Self::new(bytes.into(), bytes.len() as u64, None)
     }
