@@ -118,5 +118,7 @@ fn contents(args: &Args, open: &OpenProject, scene: &Scene, console: &Console) -
     let scene = args.meshes.iter().try_fold(scene, build::Scene::with_meshes)?;
     let triangles = stats::triangles_by_cell(&scene, &RunOptions::default().progress(console))?;
     console.start("Drawing the minimap", None);
-    Ok(Contents { minimap: minimap::render(&scene, args.minimap_size)?, triangles })
+    let minimap = minimap::render(&scene, args.minimap_size)?;
+    scene.warning().iter().for_each(|warning| console.warn(warning));
+    Ok(Contents { minimap, triangles })
 }

@@ -87,11 +87,11 @@ impl Report<'_> {
         let (gates, mut columns) = cells::describe(scene.generation, manifest);
         columns.extend(actors::columns(scene, &numbering));
         columns.extend(accounts::columns(scene, &numbering)?);
-        if let Some(Contents { minimap, triangles }) = &self.contents {
-            columns.push(Column::bytes("minimap", minimap.png.clone()));
+        if let Some(Contents { triangles, .. }) = &self.contents {
             columns.push(Column::integers("cell.triangles", triangles.iter().map(|&count| count as i64)));
         }
-        let minimap = self.contents.as_ref().map(|contents| &contents.minimap);
+        let minimap = self.contents.as_ref().map(|contents| &contents.minimap).filter(|image| shows_anything(image));
+        columns.extend(minimap.map(|image| Column::bytes("minimap", image.png.clone())));
         let summary = Summary {
             version: env!("CARGO_PKG_VERSION"),
             map: &manifest.map,
@@ -115,4 +115,8 @@ impl Report<'_> {
         columns.push(Column::bytes("summary", serde_json::to_vec(&summary)?));
         document::write(out, &columns)
     }
+}
+
+fn shows_anything(Image { geometry, .. }: &Image) -> bool {
+    geometry.gltf + geometry.mesh_box + geometry.actor_bounds > 0
 }

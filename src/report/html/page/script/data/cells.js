@@ -2,6 +2,7 @@
 
 import { rectAt } from "../support/box-index.js";
 import { remembered, rowsWhere, total } from "../support/lists.js";
+import { shortName } from "../support/wording.js";
 
 export class Cells {
   /** @param {Columns} columns @param {Summary} summary */
@@ -28,6 +29,12 @@ export class Cells {
   /** @param {(cell: number) => boolean} test */
   where(test) {
     return rowsWhere(this.count, test);
+  }
+
+  /** Without the map's name, which most begin with. @param {number} cell */
+  shortName(cell) {
+    const [name, prefix] = [this.name(cell), `${shortName(this.summary.map)}_`];
+    return name.startsWith(prefix) ? name.slice(prefix.length) : name;
   }
 
   /** @param {number} cell */

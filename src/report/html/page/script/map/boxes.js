@@ -1,12 +1,12 @@
 // The actors that the map may show, and which of them are worth showing at a scale.
 
 import { BoxIndex } from "../support/box-index.js";
-import { groupBy } from "../support/lists.js";
+import { clamp, groupBy } from "../support/lists.js";
 import { around, centre, grown, longerSide, touches } from "../support/rect.js";
 import { isAtHeight } from "./squares.js";
 
 /** Every actor shows once a typical one has a square of this many pixels to itself. */
-const ROOM_PIXELS = 9;
+const ROOM_PIXELS = 7;
 /** Until then, only boxes of this many pixels do. */
 const LARGE_PIXELS = 24;
 /** So few actors are always all shown. */
@@ -40,6 +40,11 @@ export class Boxes {
   /** @param {number} scale */
   showsAll(scale) {
     return this.spacing * scale >= ROOM_PIXELS;
+  }
+
+  /** How large an actor that is too small to see is drawn. @param {number} scale */
+  dotPixels(scale) {
+    return clamp((this.spacing * scale) / ROOM_PIXELS, 2, 4);
   }
 
   /** For a search of the index. @param {number} scale */

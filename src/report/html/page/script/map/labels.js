@@ -1,17 +1,33 @@
-// Writes actors' labels on the map, where they do not run into each other.
+// Writes names on the map: the actors', where they do not run into each other, and those of large cells.
 
 import { centre, longerSide, overlaps, touches } from "../support/rect.js";
 
 /** With more actors than this in view, only the selection is labelled. */
-const MOST_IN_VIEW = 80;
+const MOST_IN_VIEW = 60;
 const LONGEST = 32;
 const LINE_HEIGHT = 14;
+const LEAST_NAMED_PIXELS = 280;
+/** A cell's name stays below the toolbar. */
+const TOOLBAR_PIXELS = 56;
+
+/** In the top left corner of what shows of each square. @param {Pen} pen @param {Picture} picture */
+export function paintCellNames(pen, { world: { cells }, squares }) {
+  /** @type {(square: number, rect: Rect) => void} */
+  const paint = (square, rect) => {
+    const [left, top, right, bottom] = pen.pixels(rect);
+    const [x, y] = [Math.max(left, 0) + 10, Math.max(top, TOOLBAR_PIXELS) + LINE_HEIGHT];
+    const [first, ...others] = squares.members[square];
+    const words = cells.shortName(first) + (others.length > 0 ? ` and ${others.length} more` : "");
+    const fits = x + pen.textWidth(words) < right && y + LINE_HEIGHT < bottom;
+    if (fits) pen.text(words, [x, y], { align: "left", halo: false });
+  };
+  squares.levels[0]?.index.search(pen.area, paint, { least: LEAST_NAMED_PIXELS / pen.scale });
+}
 
 /** @param {Pen} pen @param {Picture} picture @param {number[]} selected These are labelled first, and in bold. */
 export function paintLabels(pen, { world: { actors }, boxes }, selected) {
   const inView = boxes?.showsAll(pen.scale) ? boxes.index.collect(pen.area, MOST_IN_VIEW + 1) : [];
-  const isReadable = (/** @type {Rect} */ rect) =>
-    longerSide(rect) * pen.scale >= 3 && longerSide(rect) < longerSide(pen.area);
+  const isReadable = (/** @type {Rect} */ rect) => longerSide(rect) < longerSide(pen.area) / 2;
   const others = inView.length > MOST_IN_VIEW ? [] : inView.filter(({ rect }) => isReadable(rect));
   /** @type {Rect[]} */
   const taken = [];

@@ -1,6 +1,6 @@
 // The part of the map that stays as it is while the view moves: the minimap, the grid, cells, actors and marks.
 
-import { largestFirst, remembered } from "../support/lists.js";
+import { clamp, largestFirst, remembered } from "../support/lists.js";
 import { centre, grown, longerSide } from "../support/rect.js";
 import { briefly } from "../support/wording.js";
 import { Boxes } from "./boxes.js";
@@ -109,7 +109,7 @@ export class Picture {
     const { origin, width, height, centimetres_per_pixel: pixel } = frame;
     // In grey, or its colours would read as the legend's.
     pen.context.globalCompositeOperation = "luminosity";
-    pen.image(this.minimap, [...origin, origin[0] + width * pixel, origin[1] + height * pixel], 0.45);
+    pen.image(this.minimap, [...origin, origin[0] + width * pixel, origin[1] + height * pixel], 0.3);
     pen.context.globalCompositeOperation = "source-over";
   }
 
@@ -171,11 +171,13 @@ export class Picture {
       MOST_BOXES_IN_A_TILE,
       this.boxes.detail(pen.scale),
     );
-    const strength = this.isShaded ? 1 : 0.6;
+    // While only the large ones show, they are no more than a hint of what zooming in will bring.
+    const strength = (this.isShaded ? 1 : 0.7) * (this.boxes.showsAll(pen.scale) ? 1 : 0.3);
+    const dot = this.boxes.dotPixels(pen.scale);
     for (const { rect } of found) {
       const side = longerSide(rect) * pen.scale;
-      if (side < 5) pen.fill(rect, "actor", { alpha: 0.65 * strength, least: 2.5 });
-      else pen.outline(rect, "actor", { alpha: (side < 60 ? 0.6 : 0.28) * strength, least: 2 });
+      if (side <= dot) pen.fill(rect, "actor", { alpha: 0.65 * strength, least: dot });
+      else pen.outline(rect, "actor", { alpha: clamp(14 / side, 0.2, 0.6) * strength, least: 2 });
     }
   }
 

@@ -4,7 +4,7 @@ import { byId, contextOf } from "../support/dom.js";
 import { remembered } from "../support/lists.js";
 import { between, Camera, fitted } from "./camera.js";
 import { Focus } from "./focus.js";
-import { paintLabels } from "./labels.js";
+import { paintCellNames, paintLabels } from "./labels.js";
 import { Palette } from "./palette.js";
 import { Pen } from "./pen.js";
 import { PICTURE_KEYS, pictureMaker } from "./picture.js";
@@ -113,6 +113,7 @@ export class MapView {
     pen.fill(pen.area, "ground");
     const isWhole = this.#tiles.draw(pen, picture);
     const focus = this.focusOn(state.selection);
+    paintCellNames(pen, picture);
     focus?.paint(pen);
     paintLabels(pen, picture, focus ? [...focus.actors, ...focus.links.flatMap(({ from, to }) => [from, to])] : []);
     if (state.tab === "streaming") this.paintStreaming(pen, state);

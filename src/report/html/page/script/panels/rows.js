@@ -36,7 +36,7 @@ export function markIcon(kind) {
   return icon;
 }
 
-/** @typedef {{ title: string, detail?: string, aside?: string, mark?: MarkKind }} Wording */
+/** @typedef {{ title: string, shortTitle?: string, detail?: string, aside?: string, mark?: MarkKind }} Wording */
 
 /** @param {World} world @param {Choice} choice @returns {Wording} */
 export function wordingOf(world, { kind, index }) {
@@ -48,7 +48,12 @@ export function wordingOf(world, { kind, index }) {
   }
   if (kind === "cell") {
     const detail = [counted(cells.actors[index], "actor"), ...cells.layerNames(index)].join(" · ");
-    return { title: cells.name(index), detail, aside: byteSize(cells.bytes[index]) };
+    return {
+      title: cells.name(index),
+      shortTitle: cells.shortName(index),
+      detail,
+      aside: byteSize(cells.bytes[index]),
+    };
   }
   if (kind === "finding") {
     const { code, message, severity } = summary.findings[index];
@@ -59,12 +64,16 @@ export function wordingOf(world, { kind, index }) {
 }
 
 /** @param {Wording} wording @param {() => void} click */
-export function row({ title, detail, aside, mark }, click) {
+export function row({ title, shortTitle, detail, aside, mark }, click) {
   return element(
     "button",
     { type: "button", class: "row", click },
     mark && markIcon(mark),
-    inline("words", element("span", { class: "title", title }, title), detail && inline("detail", detail)),
+    inline(
+      "words",
+      element("span", { class: "title", title }, shortTitle ?? title),
+      detail && inline("detail", detail),
+    ),
     aside && inline("aside", aside),
   );
 }

@@ -26,7 +26,9 @@ export function amountOf(measure, amount) {
 
 /** With no noun, for a legend or a small square. @param {Measure | keyof Load} measure @param {number} amount */
 export function briefly(measure, amount) {
-  return measure === "bytes" ? byteSize(amount).replace(/\.0 |(?<=\d\d)\.\d /, " ") : COMPACT.format(amount);
+  return measure === "bytes"
+    ? byteSize(amount).replace(/\.0 |(?<=\d\d)\.\d /, " ")
+    : (amount < 10_000 ? GROUPED : COMPACT).format(amount);
 }
 
 /** @param {Load} load */
