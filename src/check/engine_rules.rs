@@ -43,8 +43,12 @@ impl<'a> Broken<'a> {
                 self.saved_layers()
             )),
             BrokenRule::UnknownGrid(grid) => self.unknown_grid(grid),
-            BrokenRule::SpatialReferencesNonSpatial(target) => self.spatial_mismatch(Code::SpatialReferencesNonSpatial, *target),
-            BrokenRule::NonSpatialReferencesSpatial(target) => self.spatial_mismatch(Code::NonSpatialReferencesSpatial, *target),
+            BrokenRule::SpatialReferencesNonSpatial(target) => {
+                self.spatial_mismatch(Code::SpatialReferencesNonSpatial, *target)
+            }
+            BrokenRule::NonSpatialReferencesSpatial(target) => {
+                self.spatial_mismatch(Code::NonSpatialReferencesSpatial, *target)
+            }
             BrokenRule::MissingReference(guid) => self.missing_reference(*guid),
             BrokenRule::CrossDataLayer(target) => self.cross_data_layer(*target),
             BrokenRule::CrossGrid(target) => self.cross_grid(*target),
@@ -86,6 +90,15 @@ impl<'a> Broken<'a> {
         &self.scene.generation.plan(self.violation.level).view(actor).validated
     }
 
+    /// Why an actor is judged on other settings than it was saved with.
+    fn why_altered(&self, actor: ActorId) -> &'static str {
+        match self.level.actor(actor).parent {
+            Guid::ZERO => "since the map refers to it",
+            _ if self.level.world_references.is_empty() => "through its parent",
+            _ => "through its parent or a reference from the map",
+        }
+    }
+
     fn saved_layers(&self) -> String {
         let view = self.scene.generation.plan(self.violation.level).view(self.violation.actor);
         self.scene.layers_phrase(view.saved.layers)
@@ -94,7 +107,9 @@ impl<'a> Broken<'a> {
     /// `'Door' (this) refers to 'Lever' (that)`, and the name of the tie's cure.
     fn tie(&self, target: ActorId, own: &str, other: &str) -> (String, &'static str) {
         let target = self.level.actor(target);
-        let is_attached = self.actor.parent == target.guid;
+        // Up to 5.3 an actor is compared with its topmost parent, which it does not name.
+        let is_attached =
+            self.actor.parent == target.guid || !self.actor.runtime_references().any(|own| own == target.guid);
         let (verb, cure) =
             if is_attached { ("is attached to", "detach it") } else { ("refers to", "make the reference soft") };
         (format!("'{}' ({own}) {verb} '{}' ({other})", self.actor.label(), target.label()), cure)
@@ -106,8 +121,8 @@ impl<'a> Broken<'a> {
             None => "Correct or clear its Runtime Grid, or add the grid in World Settings",
         };
         let message = format!(
-            "'{}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the default \
-             grid. {cure}.",
+            "'{}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the default grid. \
+             {cure}.",
             self.actor.label(),
             listed(self.scene.world.settings.grids.iter().map(|grid| &grid.name), 6)
         );
@@ -128,21 +143,18 @@ impl<'a> Broken<'a> {
 
     fn spatial_mismatch(&self, code: Code, target: ActorId) -> Finding {
         let describe = |actor: ActorId| match (self.judged(actor).spatial, self.level.actor(actor).spatially_loaded) {
-            (true, _) => "spatially loaded",
-            (false, false) => "not spatially loaded",
-            (false, true) if self.level.actor(actor).parent == Guid::ZERO => {
-                "always loaded, since the map refers to it"
-            }
-            (false, true) => "always loaded, through its parent or a reference from the map",
+            (true, _) => "spatially loaded".to_owned(),
+            (false, false) => "not spatially loaded".to_owned(),
+            (false, true) => format!("always loaded, {}", self.why_altered(actor)),
         };
-        let (tie, cure) = self.tie(target, describe(self.violation.actor), describe(target));
+        let (tie, cure) = self.tie(target, &describe(self.violation.actor), &describe(target));
         let spatial = if self.judged(target).spatial { self.level.actor(target) } else { self.actor };
         self.pair(
             code,
             target,
             format!(
                 "{tie}. The engine makes both always loaded, so '{}' never unloads. Give both the same Is Spatially \
-             Loaded, or {cure}.",
+                 Loaded, or {cure}.",
                 spatial.label()
             ),
         )
@@ -164,8 +176,8 @@ impl<'a> Broken<'a> {
                 false => "it was deleted, or its file was never submitted",
             };
             return self.alone(Code::MissingReference, &guid.to_string(), format!(
-                "'{label}' {verb} {name}, which is not in the level: {cause}. The engine drops the reference, so it is \
-                 null in the game. Restore that actor, or clear the reference and save '{label}'."
+                "'{label}' {verb} {name}, which is not in the level: {cause}. The engine drops the reference, so it \
+                 is null in the game. Restore that actor, or clear the reference and save '{label}'."
             ));
         };
         let obstacle = match target.level_instance() {
@@ -181,7 +193,7 @@ impl<'a> Broken<'a> {
             &guid.to_string(),
             format!(
                 "'{label}' {verb} '{}', which {obstacle}. The engine drops the reference, so it is null in the game. \
-             Clear it, and find the target at run time.",
+                 Clear it, and find the target at run time.",
                 target.label()
             ),
         );
@@ -197,7 +209,11 @@ impl<'a> Broken<'a> {
                 let names = self.scene.saved_layer_names(self.level.actor(end));
                 format!("editor and runtime layers [{}]", listed(names, 8))
             }
-            false => self.scene.layers_phrase(self.judged(end).layers),
+            false => {
+                let saved = self.scene.generation.plan(self.violation.level).view(end).saved.layers;
+                let phrase = self.scene.layers_phrase(self.judged(end).layers);
+                if self.judged(end).layers == saved { phrase } else { format!("{phrase}, {}", self.why_altered(end)) }
+            }
         };
         let (tie, cure) = self.tie(target, &describe(ends[0]), &describe(ends[1]));
         let effect = match layers.map(|set| set.is_empty()) {
@@ -222,7 +238,7 @@ impl<'a> Broken<'a> {
             target,
             format!(
                 "{tie}. The engine compares the names as saved and puts both on the default grid, so they load at its \
-             range. Give both the same Runtime Grid, or {cure}."
+                 range. Give both the same Runtime Grid, or {cure}."
             ),
         )
     }
@@ -238,7 +254,7 @@ impl<'a> Broken<'a> {
             target,
             format!(
                 "{tie}. The engine drops the reference, so it is null in the game. Put both in the same external data \
-             layer, or {cure}."
+                 layer, or {cure}."
             ),
         )
     }

@@ -23,7 +23,7 @@ pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
                 Code::DuplicateDataLayerAsset,
                 format!(
                     "Data layers {} and {} both use the asset {}. Actors match only one of them, so the other's state \
-                 does nothing. Delete one in the Data Layers outliner.",
+                     does nothing. Delete one in the Data Layers outliner.",
                     earlier.instance_name,
                     layer.instance_name,
                     asset.package()
@@ -38,7 +38,7 @@ pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
                 Code::InvalidDataLayerParent,
                 format!(
                     "Data layer {} is under {}, but {objection}. Move it to the top of the Data Layers outliner, or \
-                 change its asset.",
+                     change its asset.",
                     layer.short_name, parent.short_name
                 ),
             );

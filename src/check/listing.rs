@@ -74,7 +74,8 @@ fn cell_of<'a>(scene: &Scene<'a>, instance: ActorInstance) -> Option<&'a Cell> {
     Some(scene.generation.cell(scene.generation.placement_of(instance)?.cell))
 }
 
-/// The first instance, and the others, of the one actor that `wanted` names: by GUID, label, name or file, in that order.
+/// The first instance, and the others, of the one actor that `wanted` names. It is tried as a GUID, a label, a name
+/// and a file, in that order.
 pub(crate) fn find_actor(scene: &Scene, wanted: &str) -> Result<(ActorInstance, Vec<ActorInstance>), NameError> {
     let guid: Option<Guid> = wanted.replace(['-', '{', '}'], "").parse().ok();
     let folded = wanted.to_lowercase();

@@ -103,6 +103,9 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     // A mistake in these should not wait for a large world to be read.
     let (baseline_file, baseline) = args.baseline.open(&open.config)?;
     let focus = Focus { changed: args.changed.as_deref().map(read_path_list).transpose()?, codes: args.codes.clone() };
+    if focus.changed.as_ref().is_some_and(|changed| changed.paths().is_empty()) {
+        console.warn("`--changed` lists no path, so only a file that cannot be read can fail this run");
+    }
     let validation = check_maps(&open, &focus, console)?;
     let baseline = match baseline_file {
         Some(file) => args.baseline.update(&file, baseline, &validation, console)?,

@@ -142,7 +142,9 @@ impl Allowance {
         let holds_file = |file: &str| self.folder.as_ref().is_none_or(|folder| folder.covers(file));
         let covers_actor = |actor: &FindingActor| {
             let is_named = |name: &Pattern| {
-                name.matches(&actor.label) || name.matches(&actor.file) || name.matches(&actor.guid.to_string())
+                name.matches(&actor.label)
+                    || name.matches(&actor.file)
+                    || str::from_utf8(&actor.guid.hex_digits()).is_ok_and(|guid| name.matches(guid))
             };
             let is_filed =
                 self.folder.as_ref().zip(actor.folder.as_ref()).is_some_and(|(wanted, own)| wanted.covers(own));

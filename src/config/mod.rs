@@ -65,8 +65,10 @@ pub struct Error {
 impl Config {
     /// Reads the `worldcook.toml` in `folder` or the nearest above it, if there is one.
     pub fn find(folder: &Path) -> Result<Self, Error> {
-        let folder =
-            folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned());
+        // Either resolves `..`. On Windows a canonical path would show in messages with a `\\?\` before it.
+        let resolved =
+            if cfg!(windows) { std::path::absolute(folder) } else { Path::new(".").join(folder).canonicalize() };
+        let folder = resolved.unwrap_or_else(|_| folder.to_owned());
         let path = folder.ancestors().map(|folder| folder.join("worldcook.toml")).find(|path| path.exists());
         path.map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }

@@ -7,7 +7,7 @@ use super::findings::{Detail, text};
 use crate::check::{ActorChange, CellChange, Diff, Edit, EditKind, Status};
 use crate::support::wording::{counted, grouped, listed, printable};
 
-/// With these, a comment stays under the 65,536 characters that review tools take.
+/// Review tools refuse a long comment.
 const ACTORS_SHOWN: usize = 30;
 const CELLS_SHOWN: usize = 10;
 

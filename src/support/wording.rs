@@ -66,7 +66,8 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     };
     // TeamCity, Azure Pipelines and GitHub Actions obey `##teamcity[`, `##vso[` and `##[` anywhere in a job's output.
     let commands = ["##teamcity[", "##vso[", "##["];
-    if !text.contains(is_active) && !(text.contains("##") && commands.iter().any(|command| text.contains(command))) {
+    let has_command = text.contains("##") && commands.iter().any(|command| text.contains(command));
+    if !has_command && !text.contains(is_active) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);

@@ -21,7 +21,7 @@ fn either_end_of_a_reference_keeps_its_finding() {
     assert_eq!(found_for(&world, &format!("//depot/main/{}#4 - edit change 12 (text)\r\n", file_of("Lever"))), [DOOR]);
     assert_eq!(found_for(&world, &file_of("Rock")), NONE);
     world.write("empty.txt", "");
-    run(&world, "validate", &["--changed", "empty.txt"]).exits(0).says("2 filtered out");
+    run(&world, "validate", &["--changed", "empty.txt"]).exits(0).says("2 filtered out").says("lists no path");
     run(&world, "validate", &["--changed", "absent.txt"]).exits(2).says("absent.txt");
 }
 

@@ -92,6 +92,14 @@ fn a_mistake_is_an_error_that_says_where_and_what() {
 }
 
 #[test]
+fn the_manuals_examples_are_valid() {
+    for page in [include_str!("../../docs/config.md"), include_str!("../../docs/validate.md")] {
+        let example = page.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+        run(&configured(example), "validate", &["--no-baseline"]).exits(1);
+    }
+}
+
+#[test]
 fn a_config_from_windows_reads_the_same() {
     let world = troubled_world();
     let text = "\u{FEFF}engine = 5.4\r\n[severity]\r\nmissing-reference = \"off\"\r\n";

@@ -35,6 +35,14 @@ fn a_cross_layer_message_has_the_labels_files_layers_effect_and_cure() {
 }
 
 #[test]
+fn a_message_says_where_an_attached_actors_layers_come_from() {
+    let world = troubled_world();
+    edit(&world, "Rock", json!({"parent": "Lever", "references": ["Chest"]}));
+    run(&world, "validate", &[]).says("'Rock' (data layer B, through its parent) refers to 'Chest'");
+    run(&world, "validate", &["--engine", "5.3"]).says("'Rock' (no data layer) is attached to 'Lever'");
+}
+
+#[test]
 fn cross_grid_reference() {
     assert_eq!(reference(json!({}), json!({"grid": "Main"})), ["cross-grid-reference X Y"]);
     assert_eq!(reference(json!({"grid": "far"}), json!({"grid": "Far"})), NONE);
@@ -105,7 +113,8 @@ fn mixed_load_filters() {
 #[test]
 fn invalid_hlod_layer() {
     let found = |layer: &str| {
-        let grids = json!([{"name": "P", "cell_size": 1000}, {"name": "P:H", "cell_size": 2000, "loading_range": 60000, "hlod_layers": ["Used"]}]);
+        let setup = json!({"name": "P:H", "cell_size": 2000, "loading_range": 60000, "hlod_layers": ["Used"]});
+        let grids = json!([{"name": "P", "cell_size": 1000}, setup]);
         let map = json!({"hash": "set", "grids": grids, "hlod_layers": [{"name": "Used"}, {"name": "Stray"}]});
         found_in(map, [actor("X", json!({"hlod_layer": layer, "hlod_relevant": true}))])
     };
@@ -151,7 +160,8 @@ fn level_instances_that_are_missing_or_circular() {
 #[test]
 fn data_layer_declarations() {
     let found = |child: Value| {
-        let declared = json!([{"name": "A", "asset": "/Game/A.A"}, {"name": "E", "type": "editor"}, with(json!({"name": "B"}), child)]);
+        let child = with(json!({"name": "B"}), child);
+        let declared = json!([{"name": "A", "asset": "/Game/A.A"}, {"name": "E", "type": "editor"}, child]);
         found_in(map(json!({"data_layers": declared})), [])
     };
     assert_eq!(found(json!({"asset": "/Game/A.A"})), ["duplicate-data-layer-asset"]);

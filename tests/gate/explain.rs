@@ -20,8 +20,8 @@ fn the_account_runs_from_the_bounds_to_the_loading_range() {
     insta::assert_snapshot!("explain", run(&world, "explain", &["Lamp"]).exits(0).stdout);
     let placement = &run(&world, "explain", &["Lamp", "--format", "json"]).json()["placement"];
     let expected = json!({
-        "cell": "M_Main_L3_X0_Y0", "data_layers": [], "loading_range": 2000.0, "cluster_size": 3, "fit_level": 0, "level": 3,
-        "border": {"axis": "X", "at": 4000.0, "overlap": 110.0},
+        "cell": "M_Main_L3_X0_Y0", "data_layers": [], "loading_range": 2000.0, "cluster_size": 3,
+        "fit_level": 0, "level": 3, "border": {"axis": "X", "at": 4000.0, "overlap": 110.0},
     });
     assert_eq!(*placement, with(placement.clone(), expected));
 }

@@ -22,9 +22,12 @@ fn never_unloads() {
 
 #[test]
 fn a_backdrop_is_not_meant_to_unload() {
-    let dome = |reach: f64| json!({"name": "Dome", "bounds": {"min": [-reach, -reach, 0], "max": [reach, reach, 10]}});
-    assert_eq!(found(&aligned([dome(30000.0)])), NONE);
-    assert_eq!(found(&aligned([dome(29000.0)])), ["never-unloads Dome"]);
+    let dome = |reach: f64, height: f64| json!({"name": "Dome", "bounds": {"min": [-reach, -reach, 0], "max": [reach, reach, height]}});
+    assert_eq!(found(&aligned([dome(30000.0, 30000.0)])), NONE);
+    assert_eq!(found(&aligned([dome(29000.0, 29000.0)])), ["never-unloads Dome"]);
+    assert_eq!(found(&aligned([dome(30000.0, 10.0)])), ["never-unloads Dome"]);
+    let corners = [with(at("West", -31000.0, -31000.0), json!({"references": ["East"]})), at("East", 31000.0, 31000.0)];
+    assert_eq!(column(&verdict(&aligned(corners), &[])["findings"], "code"), ["never-unloads"]);
 }
 
 #[test]
@@ -164,7 +167,8 @@ fn with_hlod(hlod_range: u32, min_visible_distance: u32) -> Scratch {
 
 #[test]
 fn stale_hlod_gives_the_reason() {
-    let cases: [(fn(&Scratch), &str); 4] = [
+    type Change = fn(&Scratch);
+    let cases: [(Change, &str); 4] = [
         (|world| delete(world, "Tree"), "'Tree' is no longer in the map"),
         (|world| edit(world, "Tree", at("Tree", 3000.0, 0.0)), "'Tree' is now in another cell"),
         (|world| edit(world, "Tree", json!({"hlod_relevant": false})), "'Tree' is no longer HLOD relevant"),

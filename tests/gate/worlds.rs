@@ -37,7 +37,8 @@ pub fn actor(name: &str, more: Value) -> Value {
 }
 
 pub fn instance(name: &str, level: &str, x: f64, y: f64) -> Value {
-    json!({"name": name, "level_instance": {"level": format!("/Game/Maps/{level}")}, "transform": {"location": [x, y, 0]}})
+    let level = format!("/Game/Maps/{level}");
+    json!({"name": name, "level_instance": {"level": level}, "transform": {"location": [x, y, 0]}})
 }
 
 /// Door, in layer A, refers to Lever, in B. Chest refers to an actor that is gone. Rock is fine.

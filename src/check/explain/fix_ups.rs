@@ -50,7 +50,8 @@ impl Account<'_> {
                 self.tell_broken_rules();
                 let inner = self.scene.world.level(inner);
                 let values = [inner.package.to_string().into(), Value::Count(inner.actor_count())];
-                let template = "It is a level instance, so it is in no cell itself: the actors of {} ({} in all) are placed one by one.";
+                let template = "It is a level instance, so it is in no cell itself: the actors of {} ({} in all) \
+                                are placed one by one.";
                 self.say(Topic::Cell, template, values);
             }
         }

@@ -84,8 +84,8 @@ pub(super) fn unknown_layers(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
                 .filter(|name| of_map.find(name).is_none() && (id == LevelId::MAP || !is_local(name)))
             {
                 let message = format!(
-                    "'{}' is in data layer {}, which the map does not have. The engine ignores that layer, so the actor \
-                     loads as if it were not in it. Add the layer to the map, or take the actor out of it.",
+                    "'{}' is in data layer {}, which the map does not have. The engine ignores that layer, so the \
+                     actor loads as if it were not in it. Add the layer to the map, or take the actor out of it.",
                     actor.label(),
                     name.package()
                 );

@@ -43,12 +43,15 @@ pub(super) fn never_unloading(scene: &Scene, thresholds: &Thresholds) -> Vec<Fin
     })
 }
 
-/// A sky, or a volume round the whole map: it is in range from everywhere, so no cell would let it unload.
+/// A sky, or a volume round the whole map: one tall actor that is in range from everywhere, and is meant to be.
 fn is_backdrop(scene: &Scene, placement: &Placement, streamed: &Aabb) -> bool {
     let grid = scene.grid(placement.grid);
-    let reaches_everywhere =
-        |own: Aabb| (own.min - streamed.min).max(streamed.max - own.max).truncate().max_element() <= grid.loading_range;
-    footprint(placement) > grid.cell_size && placement.bounds.is_some_and(reaches_everywhere)
+    let members = scene.generation.members_of(placement);
+    members.filter_map(|member| scene.generation.world_bounds_of(scene.world, member)).any(|own| {
+        let width = own.size().truncate().max_element();
+        let farthest = (own.min - streamed.min).max(streamed.max - own.max).truncate().max_element();
+        width > grid.cell_size && own.size().z >= width / 4.0 && farthest <= grid.loading_range
+    })
 }
 
 fn cure(scene: &Scene, placement: &Placement, border: Option<Border>) -> String {
@@ -56,6 +59,7 @@ fn cure(scene: &Scene, placement: &Placement, border: Option<Border>) -> String 
         Some(border) if border.overlap < scene.grid(placement.grid).cell_size / 4.0 => {
             format!("Move it {} to clear that line", distance(border.overlap + 1.0))
         }
+        _ if members(scene, placement).nth(1).is_some() => "Split it by cutting references".to_owned(),
         Some(_) => "Split it at that line".to_owned(),
         None => "Split it".to_owned(),
     }
@@ -71,8 +75,8 @@ pub(super) fn promoted(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
         let grid = scene.grid(placement.grid);
         let border = Border::crossed_by(scene, placement);
         format!(
-            "is {} across and fits a cell of {}, but it crosses {}. The engine puts it in {} (level {}, {} \
-             across), so it loads from much farther away. {}.",
+            "is {} across and fits a cell of {}, but it crosses {}. The engine puts it in {} (level {}, {} across), \
+             so it loads from much farther away. {}.",
             distance(footprint(placement)),
             distance(cell_side(grid, placement.fit_level)),
             border.map_or_else(|| "a border".to_owned(), |border| format!("the border {border}")),
@@ -111,8 +115,8 @@ pub(super) fn far_out(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
         }
         let centre = placement.bounds.map_or(middle, |bounds| bounds.center());
         format!(
-            "is centred on {}, {} from the middle of a world that mostly lies within {}. It has probably been misplaced, \
-             and it stretches the world's bounds. Move it back, or delete it.",
+            "is centred on {}, {} from the middle of a world that mostly lies within {}. It has probably been \
+             misplaced, and it stretches the world's bounds. Move it back, or delete it.",
             position(centre.to_array()),
             distance(centre.distance(middle)),
             distance(radius)

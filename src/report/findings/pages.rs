@@ -77,8 +77,8 @@ pub(crate) fn page(code: Code) -> Page {
              that are needed, so that a job can fetch those alone.",
         ),
         MissingDataLayerAsset => (
-            "Without its asset a layer matches no actor. Its actors load as if they had no layer, and references \
-             that cross its border are not seen.",
+            "Without its asset a layer matches no actor. Its actors load as if they had no layer, and references that \
+             cross its border are not seen.",
             "Fetch or restore the asset, or delete the layer in the Data Layers outliner.",
         ),
         MissingLevel => (
@@ -97,7 +97,8 @@ pub(crate) fn page(code: Code) -> Page {
         ),
         WrongDataLayerAsset => (
             "An external data layer needs an external data layer asset, and an ordinary layer an ordinary one; the \
-             engine reports a mix of the two as an error. A layer whose asset is no data layer at all matches no actor.",
+             engine reports a mix of the two as an error. A layer whose asset is no data layer at all matches no \
+             actor.",
             "Delete the layer in the Data Layers outliner and add it again from its asset.",
         ),
         DuplicateDataLayerAsset => (
@@ -162,8 +163,8 @@ pub(crate) fn page(code: Code) -> Page {
             "Keep the actor in layers that have the same Load Filter.",
         ),
         FilteredActorReference => (
-            "The engine keeps the target in spite of the filter, so this instance shows an actor that it was meant \
-             to lack.",
+            "The engine keeps the target in spite of the filter, so this instance shows an actor that it was meant to \
+             lack.",
             "Put both actors in the same filtered layers, or use a soft reference.",
         ),
         BudgetExceeded => (
@@ -204,7 +205,8 @@ pub(crate) fn page(code: Code) -> Page {
             "In a spatial hash, a cluster goes to the first level where one cell holds all of it. If that is the top \
              level, it is loaded wherever the player is. In an aligned grid, which maps made before 5.3 have, that \
              befalls anything that lies across the X or Y axis, however small. Clusters under `never_unloads_size` \
-             are not reported, nor are backdrops such as a sky: larger than a cell, and in range from everywhere.",
+             are not reported, nor are backdrops such as a sky: wider than a cell, at least a quarter as tall as \
+             wide, and in range from everywhere.",
             "Move it off the border that the message names, or split it. Turning off Use Aligned Grid Levels in World \
              Settings (from 5.3) cures every axis at once. If it should always be loaded, turn off its Is Spatially \
              Loaded.",
@@ -247,13 +249,14 @@ pub(crate) fn page(code: Code) -> Page {
         ),
         StaleHlod => (
             "From afar the player sees the cell as it was: actors that are gone, or nothing where new ones stand. \
-             worldcook compares the actors that the HLOD records with those in the cell now. An edit that stays inside \
-             the cell, such as a new mesh, is not seen.",
+             worldcook compares the actors that the HLOD records with those in the cell now. An edit that stays \
+             inside the cell, such as a new mesh, is not seen.",
             "Build the HLODs again in the editor or with the engine's HLOD builder, and submit them.",
         ),
         HlodGap => (
             "An HLOD shows while its own cell is loaded and its source cell is not. If its grid's range is no longer \
-             than the source's, or it was built to show only from farther away, things vanish where it should take over.",
+             than the source's, or it was built to show only from farther away, things vanish where it should take \
+             over.",
             "Give the HLOD layer or setup a longer loading range than its source grid's, and build the HLODs again.",
         ),
         MissingHlodLayer => (
