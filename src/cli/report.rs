@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+
 use super::project::{OpenProject, ProjectArgs};
 use super::{Console, Outcome, diff};
 use crate::Progress;
@@ -68,7 +70,8 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let budgets = open.config.budgets.for_map(world.map());
     let replays = scenarios.iter().map(|scenario| Replay::of(&stage, scenario)).collect::<Result<_, _>>()?;
     let surveys = Survey::all(&stage, &budgets)?;
-    let contents = (!args.no_geometry).then(|| contents(&args, &open, &scene, console)).transpose()?;
+    let contents = (!args.no_geometry).then(|| contents(&args, &open, &scene, console)).transpose();
+    let contents = contents.context("cannot read the geometry, which --no-geometry leaves out")?;
 
     console.start("Writing the page", None);
     let report = Report {

@@ -1,5 +1,9 @@
 // Finds actors by label, name, class, GUID or file, and cells by name.
 
+const ALPHABET = new Intl.Collator("en", { numeric: true });
+/** Sorting more than this would hold up typing, and nobody reads so many. */
+const MOST_SORTED = 5000;
+
 /**
  * The best fits first: whole labels, their beginnings, their insides, and then anything else.
  * @param {World} world
@@ -33,6 +37,10 @@ export function search({ actors, cells }, query) {
   for (let index = 0; index < actors.count; index++) ranks[rankOf(index)]?.push({ kind: "actor", index });
   for (const index of cells.where((cell) => pattern.test(cells.name(cell)))) {
     ranks[cells.name(index).length === text.length ? 0 : 4].push({ kind: "cell", index });
+  }
+  const nameOf = (/** @type {Choice} */ { kind, index }) => (kind === "cell" ? cells.name(index) : actors.label(index));
+  for (const rank of ranks.filter((rank) => rank.length <= MOST_SORTED)) {
+    rank.sort((one, other) => ALPHABET.compare(nameOf(one), nameOf(other)));
   }
   return ranks.flat();
 }

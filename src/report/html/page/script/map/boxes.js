@@ -42,6 +42,11 @@ export class Boxes {
     return this.spacing * scale >= ROOM_PIXELS;
   }
 
+  /** From 0 to 1. A crowd is faint, and no more than a hint of what zooming in will bring. @param {number} scale */
+  strength(scale) {
+    return clamp((this.spacing * scale) / (3 * ROOM_PIXELS), 0.25, 1);
+  }
+
   /** How large an actor that is too small to see is drawn. @param {number} scale */
   dotPixels(scale) {
     return clamp((this.spacing * scale) / ROOM_PIXELS, 2, 4);

@@ -5,7 +5,7 @@ import { around, centre, footprint, longerSide, touches, union } from "../suppor
 /** No more of a cluster, or of an actor's references, than this is drawn. */
 const MOST_DRAWN = 400;
 /** The least that a flight shows around its goal, in centimetres. */
-const LEAST_RADIUS = 3000;
+const LEAST_RADIUS = 2000;
 
 export class Focus {
   colour = "selection";
@@ -94,6 +94,7 @@ export class Focus {
     }
     for (const rect of this.actors.map((actor) => world.actors.rect(actor))) {
       pen.fill(rect, colour, { alpha: 0.22, least: 10 });
+      pen.outline(rect, "ground", { width: 5, least: 10, inset: -2 });
       pen.outline(rect, colour, { width: 2, least: 10 });
     }
     for (const { from, to, kind } of this.links) {
@@ -106,6 +107,7 @@ export class Focus {
     const square = this.world.cells.square(cell);
     const tested = footprint(this.world.cells.bounds(cell));
     const isSelected = this.actors.length === 0;
+    if (isSelected) pen.outline(square, "ground", { width: 5, least: 8, inset: -1 });
     pen.outline(square, this.colour, { width: isSelected ? 3 : 1.5, least: 8, alpha: isSelected ? 1 : 0.7 });
     if (isSelected && tested.join() !== square.join()) pen.outline(tested, this.colour, { width: 1.5, dashed: true });
   }

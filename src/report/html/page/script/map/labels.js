@@ -1,12 +1,14 @@
 // Writes names on the map: the actors', where they do not run into each other, and those of large cells.
 
+import { largestFirst } from "../support/lists.js";
 import { centre, longerSide, overlaps, touches } from "../support/rect.js";
 
 /** With more actors than this in view, only the selection is labelled. */
 const MOST_IN_VIEW = 60;
 const LONGEST = 32;
 const LINE_HEIGHT = 14;
-const LEAST_NAMED_PIXELS = 280;
+/** A square of this size shows its cell's name. */
+export const LEAST_NAMED_PIXELS = 280;
 /** A cell's name stays below the toolbar. */
 const TOOLBAR_PIXELS = 56;
 
@@ -16,7 +18,7 @@ export function paintCellNames(pen, { world: { cells }, squares }) {
   const paint = (square, rect) => {
     const [left, top, right, bottom] = pen.pixels(rect);
     const [x, y] = [Math.max(left, 0) + 10, Math.max(top, TOOLBAR_PIXELS) + LINE_HEIGHT];
-    const [first, ...others] = squares.members[square];
+    const [first, ...others] = largestFirst(squares.members[square], (cell) => cells.actors[cell]);
     const words = cells.shortName(first) + (others.length > 0 ? ` and ${others.length} more` : "");
     const fits = x + pen.textWidth(words) < right && y + LINE_HEIGHT < bottom;
     if (fits) pen.text(words, [x, y], { align: "left", halo: false });

@@ -27,7 +27,8 @@ export class Scale {
     const sorted = Float64Array.from(amounts).sort();
     this.least = sorted[0] ?? 0;
     this.most = sorted.at(-1) ?? 0;
-    const low = sorted.find((amount) => amount > 0) ?? 1;
+    // The emptiest tenth must not use up the shades.
+    const low = sorted.subarray(sorted.length / 10).find((amount) => amount > 0) ?? 1;
     // Cells differ by orders of magnitude. In a heat map it is the top that matters.
     const limitAt = (/** @type {number} */ share) =>
       ramp === "shade" ? low * (this.most / low) ** share : this.least + (this.most - this.least) * share;

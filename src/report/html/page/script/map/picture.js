@@ -5,6 +5,7 @@ import { centre, grown, longerSide } from "../support/rect.js";
 import { briefly } from "../support/wording.js";
 import { Boxes } from "./boxes.js";
 import { Heat } from "./heat.js";
+import { LEAST_NAMED_PIXELS } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Squares } from "./squares.js";
 
@@ -109,7 +110,11 @@ export class Picture {
     const { origin, width, height, centimetres_per_pixel: pixel } = frame;
     // In grey, or its colours would read as the legend's.
     pen.context.globalCompositeOperation = "luminosity";
-    pen.image(this.minimap, [...origin, origin[0] + width * pixel, origin[1] + height * pixel], 0.3);
+    pen.image(
+      this.minimap,
+      [...origin, origin[0] + width * pixel, origin[1] + height * pixel],
+      this.isShaded ? 0.35 : 0.55,
+    );
     pen.context.globalCompositeOperation = "source-over";
   }
 
@@ -140,13 +145,15 @@ export class Picture {
 
   /** @param {Pen} pen */
   #paintLowestLevel(pen) {
-    const hasDetail = this.minimap || this.boxes?.showsAll(pen.scale);
+    const isSeenThrough = this.minimap || this.boxes?.showsAll(pen.scale);
     /** @type {(square: number, rect: Rect) => void} */
     const paint = (square, rect) => {
       const colour = this.#colourOf(square);
-      const isLarge = longerSide(rect) * pen.scale >= LEAST_OUTLINED;
-      pen.fill(rect, colour, { alpha: hasDetail && isLarge ? 0.55 : 0.8, least: 2 });
-      if (isLarge) pen.outline(rect, colour);
+      const side = longerSide(rect) * pen.scale;
+      if (side < LEAST_OUTLINED) return pen.fill(rect, colour, { alpha: 0.8, least: 2 });
+      // The nearer the view comes, the more what is inside a cell matters.
+      pen.fill(rect, colour, { alpha: clamp(100 / side, 0.2, isSeenThrough ? 0.55 : 0.8) });
+      pen.outline(rect, colour, { width: side < LEAST_NAMED_PIXELS ? 1 : 2 });
     };
     this.squares.levels[0]?.index.search(grown(pen.area, 2 / pen.scale), paint, { grain: SQUARE_GRAIN / pen.scale });
   }
@@ -171,13 +178,12 @@ export class Picture {
       MOST_BOXES_IN_A_TILE,
       this.boxes.detail(pen.scale),
     );
-    // While only the large ones show, they are no more than a hint of what zooming in will bring.
-    const strength = (this.isShaded ? 1 : 0.7) * (this.boxes.showsAll(pen.scale) ? 1 : 0.3);
+    const strength = this.boxes.strength(pen.scale) * (this.isShaded ? 1 : 0.8);
     const dot = this.boxes.dotPixels(pen.scale);
     for (const { rect } of found) {
       const side = longerSide(rect) * pen.scale;
       if (side <= dot) pen.fill(rect, "actor", { alpha: 0.65 * strength, least: dot });
-      else pen.outline(rect, "actor", { alpha: clamp(14 / side, 0.2, 0.6) * strength, least: 2 });
+      else pen.outline(rect, "actor", { alpha: clamp(40 / side, 0.25, 0.7) * strength, least: 2 });
     }
   }
 
@@ -185,8 +191,10 @@ export class Picture {
   #paintAmounts(pen) {
     const { levels, amounts, measure } = this.squares;
     /** @type {(square: number, rect: Rect) => void} */
-    const paint = (square, rect) =>
+    const paint = (square, rect) => {
+      if (longerSide(rect) * pen.scale >= LEAST_NAMED_PIXELS) return;
       pen.text(briefly(measure, amounts[square]), pen.pixel(centre(rect)), { bold: true });
+    };
     levels[0]?.index.search(pen.area, paint, { least: LEAST_NUMBERED / pen.scale });
   }
 }

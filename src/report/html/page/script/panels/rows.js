@@ -3,7 +3,6 @@
 import { SHAPES } from "../map/marks.js";
 import { element, inline } from "../support/dom.js";
 import { byteSize, counted, shortName } from "../support/wording.js";
-import { button } from "./controls.js";
 
 /** @type {Record<MarkKind, string>} */
 export const MARK_NAMES = {
@@ -93,7 +92,12 @@ export function rowsOf(app, kind) {
 
 /** A name inside a sentence. @param {App} app @param {Choice} choice */
 export function choiceLink(app, choice) {
-  return button(wordingOf(app.world, choice).title, () => app.show(choice), "link");
+  // A button could not break across lines.
+  const click = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    app.show(choice);
+  };
+  return element("a", { href: "#", click }, wordingOf(app.world, choice).title);
 }
 
 /** Keeps the selection's rows highlighted, in whichever lists they are. @param {Store} store */

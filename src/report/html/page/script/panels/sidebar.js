@@ -76,6 +76,7 @@ function streamingPanel(app) {
   return [
     live(store, ["mode"], (state) => [segmented("Mode", modes, state.mode, (mode) => store.update({ mode }))]),
     switchboard(app, "mode", { source: sourcePanel, sweep: sweepPanel, scenario: scenarioPanel }),
-    !hasReplays && hint("To play a scenario back here, make the page with --scenario FILE."),
+    !hasReplays &&
+      hint("To play a scenario back here, make the page with ", element("code", {}, "--scenario FILE"), "."),
   ];
 }

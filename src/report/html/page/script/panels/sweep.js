@@ -20,7 +20,7 @@ export function sweepPanel(app) {
       hint("The map shows what one source would load at each place."),
       worst && section("At the worst point", totals(worst[1], budgets.resident)),
       section("Worst points", ...survey.worst.map((point, rank) => worstRow(app, survey, point, rank))),
-      section("Elsewhere", facts({ "Median place": loadText(survey.median), "Sampled every": distance(survey.step) })),
+      section("Elsewhere", facts({ Median: loadText(survey.median), Samples: `Every ${distance(survey.step)}` })),
     ];
   };
   return [live(app.store, ["survey"], render)];
