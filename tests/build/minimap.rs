@@ -55,6 +55,17 @@ fn what_stands_on_a_landscape_shows_although_it_is_below_the_top_of_its_bounds()
 }
 
 #[test]
+fn a_sea_does_not_hide_the_landscape_above_it() {
+    let class = json!({"class": "/Script/Landscape.LandscapeStreamingProxy"});
+    let land = with(block("Land", [0, 0, 0], [20_000, 20_000, 5000]), class);
+    let sea = block("Sea", [-40_000, -40_000, 0], [40_000, 40_000, 10]);
+    let assets = json!({"mesh_assets": {"/Game/Sea": {"bounds": sea["bounds"]}}});
+    let project = project(map(assets), [land, with(sea, json!({"meshes": [{"mesh": "/Game/Sea"}]}))]);
+    let minimap = build("minimap", &project, &["--size", "100"]);
+    assert!(brightness(pixel_at(&minimap, 10_000.0, 10_000.0)) > brightness(pixel_at(&minimap, -9000.0, 0.0)) + 200);
+}
+
+#[test]
 fn a_ceiling_cuts_the_roof_away() {
     let roof = block("Roof", [0, 0, 900], [2000, 2000, 1000]);
     let project = project(map(json!({})), [roof, ball("A", [1000.0, 1000.0, 100.0])]);

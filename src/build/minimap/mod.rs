@@ -20,6 +20,8 @@ use crate::support::wording::{counted, grouped};
 
 /// A box that stands in for geometry goes beneath the rest if both its sides are longer than this.
 const LARGE_BOX: f64 = 3000.0;
+/// A single mesh is a sea or the like if both sides of its actor are longer than this.
+const EXPANSE: f64 = 50_000.0;
 /// This many actors are read at once, in parallel, and then drawn.
 const ACTORS_AT_ONCE: usize = 256;
 const MOST_TILES: u64 = 65_536;
@@ -123,8 +125,10 @@ fn paint(field: &mut HeightField, actor: &SceneActor, drawing: &Drawing) {
         false if bounds.size().xy().min_element() > LARGE_BOX => Layer::LargeBox,
         false => Layer::Geometry,
     });
+    let is_wide = actor.bounds().is_some_and(|bounds| bounds.size().xy().min_element() > EXPANSE);
     for (index, shape) in drawing.shapes.iter().enumerate() {
-        let layer = box_layer.filter(|_| index + 1 == drawing.shapes.len()).unwrap_or(Layer::Geometry);
+        let own_layer = if is_wide && shape.matrices.len() == 1 { Layer::Expanse } else { Layer::Geometry };
+        let layer = box_layer.filter(|_| index + 1 == drawing.shapes.len()).unwrap_or(own_layer);
         shape.triangles().for_each(|triangle| field.draw_triangle(triangle, layer));
         let vertex = shape.sections().next().map(|(section, _)| glam::Vec3::from(section.positions[0]).as_dvec3());
         // Inside a large box, the placements of a mesh that is not known show as dots.

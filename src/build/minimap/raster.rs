@@ -19,6 +19,8 @@ pub(super) enum Layer {
     Empty,
     LargeBox,
     Landscape,
+    /// Geometry such as a sea, which a higher landscape does hide.
+    Expanse,
     Geometry,
 }
 
@@ -29,7 +31,8 @@ pub(super) struct HeightField<'a> {
     /// In the whole image's pixels, with the border.
     corner: IVec2,
     size: IVec2,
-    samples: Vec<(Layer, f32)>,
+    /// The topmost box, and the highest geometry.
+    samples: Vec<[(Layer, f32); 2]>,
 }
 
 impl<'a> HeightField<'a> {
@@ -40,7 +43,7 @@ impl<'a> HeightField<'a> {
             ceiling: ceiling.unwrap_or(f64::INFINITY),
             corner,
             size,
-            samples: vec![(Layer::Empty, 0.0); size.x as usize * size.y as usize],
+            samples: vec![[(Layer::Empty, f32::MIN); 2]; size.x as usize * size.y as usize],
         }
     }
 
@@ -72,9 +75,20 @@ impl<'a> HeightField<'a> {
         let at = pixel.saturating_sub(self.corner);
         if at.min_element() >= 0 && at.cmplt(self.size).all() && height <= self.ceiling {
             let index = self.index(at);
-            if (layer, height as f32) > self.samples[index] {
-                self.samples[index] = (layer, height as f32);
+            let ([boxes, geometry], sample) = (&mut self.samples[index], (layer, height as f32));
+            match layer {
+                Layer::Expanse | Layer::Geometry if sample.1 > geometry.1 => *geometry = sample,
+                Layer::LargeBox | Layer::Landscape if sample > *boxes => *boxes = sample,
+                _ => {}
             }
+        }
+    }
+
+    fn seen(&self, index: usize) -> (Layer, f32) {
+        match self.samples[index] {
+            [boxes, (Layer::Empty, _)] => boxes,
+            [land @ (Layer::Landscape, top), (Layer::Expanse, height)] if height < top => land,
+            [_, (_, height)] => (Layer::Geometry, height),
         }
     }
 
@@ -95,12 +109,12 @@ impl<'a> HeightField<'a> {
     }
 
     fn color(&self, index: usize) -> [u8; 4] {
-        let (layer, height) = self.samples[index];
+        let (layer, height) = self.seen(index);
         if layer == Layer::Empty {
             return [0; 4];
         }
         let row = self.size.x as usize;
-        let neighbours = [index - 1, index + 1, index - row, index + row].map(|index| self.samples[index]);
+        let neighbours = [index - 1, index + 1, index - row, index + row].map(|index| self.seen(index));
         let [west, east, north, south] = neighbours.map(|(other, beside)| if other == layer { beside } else { height });
         let run = 2.0 * self.frame.centimetres_per_pixel as f32;
         let lit = Vec3::new(west - east, north - south, run).normalize_or(Vec3::Z).dot(LIGHT) / LIGHT.z;
