@@ -197,7 +197,9 @@ impl Body for Proxies {
 
     fn summary(&self) -> String {
         let mut text = match self.proxies.len() {
-            0 => return "No proxies. They are made of HLOD-relevant actors in cells that stream by distance".to_owned(),
+            0 => {
+                return "No proxies. They are made of HLOD-relevant actors in cells that stream by distance".to_owned();
+            }
             all => format!(
                 "Proxies: {} built, {} unchanged",
                 grouped((all - self.unchanged) as u64),
