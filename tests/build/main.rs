@@ -1,5 +1,8 @@
 //! The builders, `cook --hlod` and `cells export`, as their users run them.
 
+// Tells clippy that the helpers are test code too, and may unwrap.
+#![cfg(test)]
+
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -36,7 +36,7 @@ fn geometry_lies_where_the_transform_says_and_higher_is_lighter() {
         block("Dome", [-900_000; 3], [900_000; 3]),
     ];
     let minimap = build("minimap", &project(map(json!({})), actors), &["--pixel", "10"]);
-    assert!((500..520).contains(&minimap.1["width"].as_u64().unwrap()), "the sky does not widen the frame");
+    assert_eq!(minimap.1["width"], 520, "50 m and a margin of 1 m: the sky does not widen the frame");
     assert!(brightness(pixel_at(&minimap, 4500.0, 500.0)) > brightness(pixel_at(&minimap, 500.0, 500.0)) + 200);
     let is_drawn = |x, y| pixel_at(&minimap, x, y)[3] == 255;
     assert!(is_drawn(2000.0, 2500.0) && is_drawn(2080.0, 2500.0));

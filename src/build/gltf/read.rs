@@ -163,12 +163,14 @@ fn read_primitive(root: &Root, buffers: &Buffers, primitive: &Primitive) -> Resu
     if let Some(stray) = corners.iter().find(|&&corner| corner >= count) {
         return Err(format!("a triangle uses vertex {stray} of a mesh that has {count}"));
     }
-    let windows = corners.windows(3).enumerate();
+    let windows = corners.windows(3);
     section.indices = match primitive.mode {
         Valid(Mode::Triangles) if corners.len().is_multiple_of(3) => corners,
         Valid(Mode::Triangles) => return Err(format!("{} indices do not make whole triangles", corners.len())),
-        Valid(Mode::TriangleStrip) => windows.flat_map(|(n, at)| [at[0], at[1 + n % 2], at[2 - n % 2]]).collect(),
-        Valid(Mode::TriangleFan) => windows.flat_map(|(_, at)| [corners[0], at[1], at[2]]).collect(),
+        Valid(Mode::TriangleStrip) => {
+            windows.enumerate().flat_map(|(n, at)| [at[0], at[1 + n % 2], at[2 - n % 2]]).collect()
+        }
+        Valid(Mode::TriangleFan) => windows.flat_map(|at| [corners[0], at[1], at[2]]).collect(),
         Valid(_) => Vec::new(),
         _ => return Err("a primitive has an unknown mode".to_owned()),
     };
