@@ -23,9 +23,12 @@ pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, E
     serde_json::from_str(text).map_err(|error| {
         let (line, column, message) = (error.line(), error.column(), error.to_string());
         let cause = message.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&message);
+        let cause = &in_plain_words(cause);
         // These causes name their key themselves.
         let names_key = ["unknown field", "missing field", "duplicate field"].iter().any(|own| cause.starts_with(own));
         let (before, column) = text_before(text, line, column);
+        // A value that is refused only once it is read whole is reported after the brace that follows it.
+        let before = before.strip_suffix('}').filter(|_| error.is_data()).unwrap_or(before);
         let key = last_key(before).filter(|_| !names_key);
         let place = key.map(|key| format!(" ({} key `{key:.80}`)", if error.is_data() { "at" } else { "near" }));
         Error(format!(
@@ -34,6 +37,18 @@ pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, E
             place.unwrap_or_default()
         ))
     })
+}
+
+/// serde names Rust's types.
+fn in_plain_words(cause: &str) -> String {
+    let words = match cause.rsplit_once(", expected ") {
+        Some((found, "f32" | "f64")) => Some((found, "a number")),
+        Some((found, "i32" | "i64")) => Some((found, "a whole number")),
+        Some((found, "u32" | "u64" | "usize")) => Some((found, "a whole number that is not negative")),
+        Some((found, "a sequence")) => Some((found, "a list")),
+        _ => None,
+    };
+    words.map_or_else(|| cause.to_owned(), |(found, expected)| format!("{found}, expected {expected}"))
 }
 
 /// The text up to a line and byte column, and that column in characters, which is how editors count.

@@ -19,6 +19,12 @@ fn the_least_that_a_world_can_say() {
 }
 
 #[test]
+fn a_whole_number_may_have_a_point() {
+    let keys = json!({"format_version": 1.0, "grids": [{"name": "G", "cell_size": 100.0, "priority": -2.0, "hlod_index": null}]});
+    assert_eq!(manifest(&Scratch::text_world(keys, []))["grids"][0]["priority"], -2);
+}
+
+#[test]
 fn a_reference_is_a_name_in_any_case_or_a_guid() {
     let guid = "0123456789ABCDEF0123456789ABCDEF";
     let actors = [

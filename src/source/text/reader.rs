@@ -223,6 +223,8 @@ fn report_unknown_hlod_layers(world: &World, ledger: &mut Ledger) {
         first_users.entry(name).or_insert(file);
     }
     world.hlod_layers.iter().for_each(|layer| _ = first_users.remove(&layer.path));
+    // Converted worlds name the engine's own layers, which no project holds.
+    first_users.retain(|name, _| !name.starts_with("/Engine/"));
     for (name, file) in first_users {
         let hint = hint(name, world.hlod_layers.iter().map(|layer| layer.path.as_str()));
         let cure = if hint.is_empty() { ". Add it there." } else { &hint };

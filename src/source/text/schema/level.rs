@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{ActorFile, FormatVersion, is_default, is_yes, yes};
+use super::{ActorFile, FormatVersion, is_default, is_yes, whole, yes};
 use crate::world::{
     Aabb, BoundsMethod, DataLayerOperator, DataLayerState, Guid, HashKind, HlodLayerKind, LoadFilter, Name, Release,
 };
@@ -76,7 +76,7 @@ pub(crate) struct GridEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub origin: [f64; 3],
     /// Lower loads first.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub priority: i32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub block_on_slow_streaming: bool,
@@ -111,7 +111,7 @@ pub(crate) struct GridEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub name_in_cells: Option<Name>,
     /// Hash set: an HLOD setup's index. The default is its place among its partition's setups.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub hlod_index: Option<i32>,
 }
 
@@ -155,7 +155,7 @@ pub(crate) struct DataLayerEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub external: bool,
     /// The UID of an external layer. The default is derived from its name.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub external_uid: Option<u32>,
     /// Instances of this level may leave the layer's actors out.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -164,7 +164,7 @@ pub(crate) struct DataLayerEntry {
     #[serde(default = "yes", skip_serializing_if = "is_yes")]
     pub included_by_default: bool,
     /// Added to the grid's priority.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub priority: i32,
     /// Overrides the grid's setting.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -224,12 +224,12 @@ pub(crate) struct MeshAsset {
     /// In the mesh's own space.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bounds: Option<Aabb>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub triangles: Option<u64>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub vertices: Option<u64>,
     /// The memory that the mesh takes when loaded.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub bytes: Option<u64>,
     /// The mesh's own materials, by slot.
     #[serde(default, skip_serializing_if = "is_default")]

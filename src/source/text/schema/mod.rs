@@ -7,7 +7,9 @@ mod level;
 
 use glam::{DQuat, DVec3};
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 pub(crate) use actor::*;
 pub(crate) use level::*;
@@ -26,7 +28,7 @@ impl FormatVersion {
 
 impl<'de> Deserialize<'de> for FormatVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match u32::deserialize(deserializer)? {
+        match whole(deserializer)? {
             0 => Err(serde::de::Error::custom("format versions start at 1")),
             version @ 1..=FORMAT_VERSION => Ok(Self(version)),
             version => Err(serde::de::Error::custom(format_args!(
@@ -112,6 +114,13 @@ impl From<Transform> for TransformEntry {
             scale: (transform.scale != DVec3::ONE).then(|| transform.scale.into()),
         }
     }
+}
+
+/// Reads an integer, or an optional one, also if it is written as `2.0`, as tools do that have one type of number.
+fn whole<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let exact = value.as_f64().filter(|&number| value.is_f64() && number as i64 as f64 == number);
+    T::deserialize(exact.map_or(value, |number| Value::from(number as i64))).map_err(serde::de::Error::custom)
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -129,7 +129,12 @@ pub(super) fn native_class(actor: &Actor) -> &str {
     match (&actor.kind, actor.native_class.as_str()) {
         (ActorKind::Partition, "/Script/Engine.Actor") => "/Script/Foliage.InstancedFoliageActor",
         (ActorKind::WorldDataLayers, "/Script/Engine.Actor") => "/Script/Engine.WorldDataLayers",
-        (ActorKind::PackedLevel(_), "/Script/Engine.Actor") => "/Script/Engine.PackedLevelActor",
+        // The second is the class's name in early access, which has another layout.
+        (ActorKind::PackedLevel(_), class)
+            if class == "/Script/Engine.Actor" || class.ends_with("PackedLevelInstance") =>
+        {
+            "/Script/Engine.PackedLevelActor"
+        }
         (_, class) => class,
     }
 }
