@@ -53,12 +53,12 @@ fn converted(text: &Scratch, engine: &str) -> Scratch {
 
 /// By each actor's GUID in the world.
 fn placements(folder: &Path) -> BTreeMap<String, Vec<MeshBatch>> {
-    let project = Project::open(folder).unwrap();
-    let world = project.load(project.maps()[0], &LoadOptions::default()).unwrap();
-    let generation = worldcook::generate::generate(&world).unwrap();
-    let scene = Scene::new(&project, &world, &generation).unwrap();
+    let project = Project::open(folder).expect("a project");
+    let world = project.load(project.maps()[0], &LoadOptions::default()).expect("a world");
+    let generation = worldcook::generate::generate(&world).expect("cells");
+    let scene = Scene::new(&project, &world, &generation).expect("a scene");
     let groves = scene.actors().filter(|actor| actor.descriptor().name.starts_with("Grove"));
-    groves.map(|actor| (actor.instance_guid().to_string(), scene.meshes(&actor).unwrap())).collect()
+    groves.map(|actor| (actor.instance_guid().to_string(), scene.meshes(&actor).expect("resolved"))).collect()
 }
 
 #[test]

@@ -23,6 +23,9 @@ pub(crate) use asset_sets::AssetSets;
 
 type Meshes = Result<Vec<MeshBatch>, Unresolved>;
 
+/// For the actors that levels hold in their own files.
+const LEVEL_CACHE_BYTES: usize = 256 << 20;
+
 /// One mesh that an actor draws, once or many times.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -46,6 +49,11 @@ impl MeshBatch {
     pub(crate) fn into_instances(self) -> Self {
         Self { matrices: self.unbent.map_or(self.matrices, |matrix| vec![matrix]), ..self }
     }
+}
+
+fn byte_size(meshes: &Meshes) -> usize {
+    let batches = meshes.iter().flatten().map(|batch| size_of::<MeshBatch>() + size_of_val(&*batch.matrices));
+    size_of::<Meshes>() + batches.sum::<usize>()
 }
 
 /// Why an actor's meshes are not known.

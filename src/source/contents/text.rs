@@ -2,22 +2,34 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Asset, AssetKind, ContentsReader, MeshBatch, Meshes, RootTransform, StoredActor, Unresolved, may_show};
+use super::cache::Cache;
+use super::{
+    Asset, AssetKind, ContentsReader, LEVEL_CACHE_BYTES, MeshBatch, Meshes, RootTransform, StoredActor, Unresolved,
+    byte_size, may_show,
+};
 use crate::source::error::FileFault;
 use crate::source::text::schema::{ActorFile, MeshAsset, MeshEntry};
 use crate::source::{Error, text};
 use crate::world::{Actor, LevelId, Name, Transform, World};
 
-#[derive(Default)]
+type InlineActors = Arc<FxHashMap<Box<str>, Meshes>>;
+
 pub(super) struct TextContents {
     root: PathBuf,
     mesh_assets: FxHashMap<Name, MeshAsset>,
     /// The actors of files that hold several, by file and name, so that such a file is parsed once.
-    inline: Mutex<FxHashMap<Box<str>, FxHashMap<Box<str>, Meshes>>>,
+    inline: Cache<Box<str>, InlineActors>,
+}
+
+impl Default for TextContents {
+    fn default() -> Self {
+        let inline = Cache::new(LEVEL_CACHE_BYTES, |actors: &InlineActors| actors.values().map(byte_size).sum());
+        Self { root: PathBuf::new(), mesh_assets: FxHashMap::default(), inline }
+    }
 }
 
 impl TextContents {
@@ -28,21 +40,20 @@ impl TextContents {
             let refuse = |fault: FileFault| Error::Unreadable(Box::new(fault.to_finding(world.map(), &level.file)));
             mesh_assets.extend(text::read_level_file(&world.path_of(&level.file)).map_err(refuse)?.mesh_assets);
         }
-        Ok(Self { root: world.root.clone(), mesh_assets, inline: Mutex::default() })
+        Ok(Self { root: world.root.clone(), mesh_assets, ..Self::default() })
     }
 
     fn read<'a>(&self, file: &str, name: &str, bytes: impl FnOnce() -> std::io::Result<Cow<'a, [u8]>>) -> Meshes {
         let unreadable =
             |cause: FileFault| Unresolved { reason: "its file cannot be read", detail: format!("{file}: {cause}") };
-        let inline = || self.inline.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(meshes) = inline().get(file).and_then(|actors| actors.get(name)) {
-            return meshes.clone();
+        if let Some(meshes) = self.inline.get(&file.into()).and_then(|actors| actors.get(name).cloned()) {
+            return meshes;
         }
         let actors = bytes().map_err(FileFault::from).and_then(|bytes| text::actors_in(file, &bytes));
         let resolve = |actor: ActorFile| (actor.name.clone(), self.batches(actor, file));
         let mut actors: FxHashMap<_, _> = actors.map_err(unreadable)?.into_iter().map(resolve).collect();
         if actors.len() > 1 {
-            inline().insert(file.into(), actors.clone());
+            self.inline.insert(file.into(), Arc::new(actors.clone()));
         }
         actors.remove(name).unwrap_or_else(|| Err(unreadable(FileFault::Unreadable(format!("it holds no {name}")))))
     }

@@ -19,7 +19,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::Cache;
-use super::{Asset, AssetKind, ContentsReader, MeshBatch, Meshes, RootTransform, StoredActor, Unresolved};
+use super::{
+    Asset, AssetKind, ContentsReader, LEVEL_CACHE_BYTES, MeshBatch, Meshes, RootTransform, StoredActor, Unresolved,
+    byte_size,
+};
 use crate::source::error::FileFault;
 use crate::source::ledger::Ledger;
 use crate::source::scan::ends_with;
@@ -35,7 +38,8 @@ use imports::Holder;
 use placements::{Placer, family};
 
 const ANCHOR_CACHE_BYTES: usize = 32 << 20;
-const LEVEL_CACHE_BYTES: usize = 256 << 20;
+/// Keeps the work for each actor of a long chain small.
+const MOST_ANCESTORS: usize = 64;
 
 /// The actors that a level holds in its own file, by name.
 type InlineActors = Result<Arc<FxHashMap<Name, InlineActor>>, Unresolved>;
@@ -178,6 +182,14 @@ impl<'a> UnrealContents<'a> {
         pick(actors.get(&name.into()).ok_or_else(|| source.unreadable(no_actor(name)))?)
     }
 
+    /// From 5.6 a descriptor's transform builds on the parent's, and an older parent's descriptor may have none.
+    fn builds_on_unstated(&self, level: LevelId, actor: &Actor) -> bool {
+        let Some(level) = self.world.map(|world| world.level(level)) else { return false };
+        let parent_of = |child: &Actor| Some(level.actor(level.find(child.parent.non_zero()?)?));
+        let mut ancestors = std::iter::successors(parent_of(actor), |child| parent_of(child)).take(MOST_ANCESTORS);
+        actor.relative_bounds.is_some() && ancestors.any(|ancestor| stated(ancestor.transform).is_none())
+    }
+
     /// The packages that the actor's file asks for itself.
     fn needed_packages(&self, level: LevelId, actor: &Actor) -> Vec<Name> {
         let source = self.source(level, actor);
@@ -198,9 +210,7 @@ fn stated(described: Transform) -> Option<Transform> {
 }
 
 fn inline_byte_size(actors: &InlineActors) -> usize {
-    let batch_size = |batch: &MeshBatch| size_of::<MeshBatch>() + size_of_val(&*batch.matrices);
-    let actor_size =
-        |actor: &InlineActor| size_of::<InlineActor>() + actor.meshes.iter().flatten().map(batch_size).sum::<usize>();
+    let actor_size = |actor: &InlineActor| size_of::<InlineActor>() + byte_size(&actor.meshes);
     actors.iter().flat_map(|actors| actors.values()).map(actor_size).sum()
 }
 
@@ -216,10 +226,8 @@ impl ContentsReader for UnrealContents<'_> {
     }
 
     fn root_transform(&self, level: LevelId, actor: &Actor) -> RootTransform {
-        // From 5.6 a descriptor's transform builds on the parent's, and that one's descriptor may have none.
-        let builds_on_parent = actor.relative_bounds.is_some() && actor.parent.non_zero().is_some();
         let described = stated(actor.transform);
-        if let Some(described) = described.filter(|_| !builds_on_parent) {
+        if let Some(described) = described.filter(|_| !self.builds_on_unstated(level, actor)) {
             return RootTransform::sure(described);
         }
         let saved = self.root_in(self.source(level, actor), &actor.name);

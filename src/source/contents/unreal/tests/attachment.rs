@@ -1,6 +1,6 @@
 use super::*;
 use crate::source::contents::StoredActor;
-use crate::world::Transform;
+use crate::world::{Aabb, OrientedBox, Transform};
 
 /// An actor whose root is the mesh `Box`, attached to the root of `parent`.
 pub(super) fn hanging(name: &str, parent: Option<&str>, root: Properties) -> Package {
@@ -129,4 +129,18 @@ fn a_spline_mesh_lies_between_the_ends_of_its_curve() {
     let instanced =
         bench.meshes("Road").map(|batches| batches.into_iter().map(|batch| batch.into_instances()).collect());
     assert_eq!(placed(instanced), ["Cube at [5, 0, 0] along [1, 0, 0]"]);
+}
+
+#[test]
+fn a_descriptors_transform_is_trusted_unless_it_builds_on_a_parent_that_has_none() {
+    let mut bench = child_of_a_turned_table(at(10.0, 0.0, 0.0));
+    let (table, cup) = (bench.actors[0].guid, &mut bench.actors[1]);
+    (cup.parent, cup.transform) = (table, Transform::from_translation(DVec3::X * 10.0));
+    cup.relative_bounds = Some(OrientedBox::relative_to(&Aabb::around(DVec3::ZERO, DVec3::ONE), &cup.transform));
+    let location = |bench: &Bench| {
+        bench.look("Cup", |contents, cup| contents.root_transform(LevelId::MAP, cup)).transform.translation.round()
+    };
+    assert_eq!(location(&bench), DVec3::new(100.0, 20.0, 0.0));
+    bench.actors[0].transform = Transform::from_translation(DVec3::Z);
+    assert_eq!(location(&bench), DVec3::X * 10.0);
 }
