@@ -15,8 +15,9 @@ export class Cells {
     this.level = columns.numbers("cell.level");
     this.actors = columns.numbers("cell.actors");
     this.bytes = columns.numbers("cell.bytes");
-    this.hasTriangles = columns.has("cell.triangles");
-    this.triangles = this.hasTriangles ? columns.numbers("cell.triangles") : new Float64Array(this.count);
+    this.triangles = columns.has("cell.triangles") ? columns.numbers("cell.triangles") : new Float64Array(this.count);
+    /** With no mesh in the checkout, the counts are unknown rather than zero. */
+    this.hasTriangles = this.triangles.some((count) => count > 0);
     this.boxes = columns.numbers("cell.bounds");
     this.squares = columns.numbers("cell.square");
     this.nonSpatial = this.where((cell) => !this.isSpatial(cell));

@@ -4,6 +4,8 @@ import { around, centre, footprint, longerSide, touches, union } from "../suppor
 
 /** No more of a cluster, or of an actor's references, than this is drawn. */
 const MOST_DRAWN = 400;
+/** More related actors than this are drawn faintly. */
+const FEW = 30;
 /** The least that a flight shows around its goal, in centimetres. */
 const LEAST_RADIUS = 2000;
 
@@ -86,7 +88,8 @@ export class Focus {
     const middleOf = (/** @type {number} */ actor) => centre(world.actors.rect(actor));
     if (this.cell !== undefined) this.#paintCell(pen, this.cell);
     for (const rect of this.related.map((actor) => world.actors.rect(actor))) {
-      if (touches(rect, pen.area)) pen.outline(rect, colour, { least: 4, alpha: 0.9 });
+      if (touches(rect, pen.area))
+        pen.outline(rect, colour, { least: 4, alpha: this.related.length > FEW ? 0.45 : 0.9 });
     }
     if (this.formerRect) {
       pen.outline(this.formerRect, colour, { width: 2, least: 10, dashed: true });

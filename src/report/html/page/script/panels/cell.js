@@ -21,7 +21,7 @@ export function cellDetails(app, cell) {
   return [
     totals({ actors: cells.actors[cell], bytes: cells.bytes[cell] }, grid && summary.budgets.cell),
     facts({
-      Triangles: cells.hasTriangles && grouped(cells.triangles[cell]),
+      Triangles: cells.hasTriangles && `${grouped(cells.triangles[cell])} known`,
       Grid: grid?.name,
       Level: isSpatial && `${cells.level[cell]}, ${distance(longerSide(cells.square(cell)))} wide`,
       "Data layers": cells.layerNames(cell).join(", "),
