@@ -181,7 +181,13 @@ fn refuse_foreign_files(folder: &Path) -> Result<(), Error> {
 /// `None` if the holder failed and took the lock's file away with the folder, so that all must be made again.
 fn take_lock(path: &Path, on_wait: impl Fn()) -> io::Result<Option<File>> {
     // A lock needs no right to write, and a cook may have been checked in and made read-only.
-    let opened = File::options().append(true).create(true).open(path).or_else(|error| File::open(path).or(Err(error)));
+    // Windows refuses to lock a file that is open only for appending.
+    let opened = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)
+        .or_else(|error| File::open(path).or(Err(error)));
     let file = match opened {
         Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
         opened => opened?,

@@ -57,7 +57,7 @@ impl Extents {
 
 /// The lowest level whose cells are at least `length` wide.
 pub(super) fn fit_level(length: f64, cell_size: f64) -> u8 {
-    ((length / cell_size).log2().ceil() as u8).min(HIGHEST_LEVEL)
+    (libm::log2(length / cell_size).ceil() as u8).min(HIGHEST_LEVEL)
 }
 
 /// Fills in the placements but for their cells, and returns the place of each.

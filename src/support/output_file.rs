@@ -45,7 +45,12 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-fn insist(path: &Path, attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
+/// Opens a file to write to it in place, or makes it, with the patience of [`replace`].
+pub(crate) fn open_in_place(path: &Path) -> io::Result<File> {
+    insist(path, || File::options().write(true).create(true).truncate(false).open(path))
+}
+
+fn insist<T>(path: &Path, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     const SHARING_VIOLATION: i32 = 32;
     let is_held = |error: &io::Error| {
         cfg!(windows)

@@ -168,6 +168,8 @@ fn rotate(rotation: DQuat, vector: DVec3) -> DVec3 {
 }
 
 /// A rotation as the editor shows it, in degrees.
+///
+/// The platforms' own trigonometry differs in the last bit, and a cook must not; so this uses `libm`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rotator {
     pub pitch: f64,
@@ -177,9 +179,12 @@ pub(crate) struct Rotator {
 
 impl Rotator {
     pub fn to_quat(self) -> DQuat {
-        DQuat::from_rotation_z(self.yaw.to_radians())
-            * DQuat::from_rotation_y(-self.pitch.to_radians())
-            * DQuat::from_rotation_x(-self.roll.to_radians())
+        let about = |axis: DVec3, degrees: f64| {
+            let (sine, cosine) = libm::sincos(degrees.to_radians() * 0.5);
+            // A product with the axis would leave negative zeros.
+            DQuat::from_vec4(DVec3::select(axis.cmpne(DVec3::ZERO), DVec3::splat(sine), DVec3::ZERO).extend(cosine))
+        };
+        about(DVec3::Z, self.yaw) * about(DVec3::Y, -self.pitch) * about(DVec3::X, -self.roll)
     }
 
     pub fn from_quat(rotation: DQuat) -> Self {
@@ -189,13 +194,13 @@ impl Rotator {
         if half_sine_of_pitch.abs() > POLE {
             // Looking straight up or down, yaw and roll turn about one axis: yaw takes all of it.
             let sign = half_sine_of_pitch.signum();
-            let yaw = (-sign * 2.0 * x.atan2(w).to_degrees() + 180.0).rem_euclid(360.0) - 180.0;
+            let yaw = (-sign * 2.0 * libm::atan2(x, w).to_degrees() + 180.0).rem_euclid(360.0) - 180.0;
             return Self { pitch: 90.0 * sign, yaw: -yaw, roll: 0.0 };
         }
         Self {
-            pitch: (2.0 * half_sine_of_pitch).asin().to_degrees(),
-            yaw: (2.0 * (w * z + x * y)).atan2(1.0 - 2.0 * (y * y + z * z)).to_degrees(),
-            roll: (-2.0 * (w * x + y * z)).atan2(1.0 - 2.0 * (x * x + y * y)).to_degrees(),
+            pitch: libm::asin(2.0 * half_sine_of_pitch).to_degrees(),
+            yaw: libm::atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z)).to_degrees(),
+            roll: libm::atan2(-2.0 * (w * x + y * z), 1.0 - 2.0 * (x * x + y * y)).to_degrees(),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Destination {
                 folder.display()
             )));
         }
-        let seal = File::options().write(true).create(true).truncate(false).open(folder.join(SEAL)).map_err(named)?;
+        let seal = output_file::open_in_place(&folder.join(SEAL)).map_err(named)?;
         // A file system without locks gives another error, and is used without.
         if let Err(fs::TryLockError::WouldBlock) = seal.try_lock() {
             return Err(io::Error::other(format!("another worldcook is writing to {}", folder.display())));
@@ -121,7 +121,11 @@ fn is_replaceable(folder: &Path) -> io::Result<bool> {
     if entries.peek().is_none() {
         return Ok(true);
     }
-    let Ok(seal) = fs::read(folder.join(SEAL)) else { return Ok(false) };
+    let seal = match fs::read(folder.join(SEAL)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        // On Windows, another run's lock keeps readers out too.
+        seal => seal?,
+    };
     let checksums = entries.par_bridge().map(|entry| match entry? {
         entry if entry.file_type().is_dir() => Ok(0),
         entry if entry.file_type().is_file() => Ok(checksum(&relative(folder, entry.path()), &fs::read(entry.path())?)),
