@@ -4,4 +4,9 @@
 mod common;
 
 mod command_line;
+mod docs;
 mod layout;
+mod markdown;
+mod recipes;
+#[cfg(windows)]
+mod windows;
