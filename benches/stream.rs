@@ -11,7 +11,7 @@
 //! **Sweep.** `worldcook synth` writes a world in the engine's format. The whole command `simulate PROJECT` and a cook
 //! into an empty folder then take turns, with the files in the system's cache. Each time is the median of three.
 
-#![allow(clippy::print_stdout, clippy::unwrap_used)]
+#![allow(clippy::print_stdout)]
 
 #[path = "../tests/stream/allocations.rs"]
 mod allocations;

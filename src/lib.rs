@@ -30,6 +30,7 @@
 //!
 //! The library never prints, exits, or panics on input. What is documented here stays supported in later releases.
 
+#![warn(clippy::unwrap_used)]
 // The crate-private helpers of the lower modules serve features that a smaller build leaves out.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -44,7 +44,7 @@ pub(crate) fn write(contents: &Contents, spread: Spread, out: &mut dyn Write) ->
     writer.flush()
 }
 
-fn writing<'a>(contents: &'a Contents) -> impl Fn(io::Error) -> Error {
+fn writing(contents: &Contents) -> impl Fn(io::Error) -> Error {
     Error::writing(contents.cell.name.as_ref())
 }
 

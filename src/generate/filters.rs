@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ActorInstance, BrokenRule, LayerLookup, LevelPlan, Violation};
 use crate::world::{Actor, ActorId, DataLayer, Guid, InstanceFilter, Level, LevelId};
 
+/// For each of a level's layers: whether it is included, or `None` if it does not support filters.
+type Choices = Vec<Option<bool>>;
+
 /// The filters that bear on one container, the outermost instance's first. The first that names a layer decides.
 #[derive(Default)]
 pub(super) struct FilterStack<'a>(Vec<&'a InstanceFilter>);
@@ -19,8 +22,7 @@ impl<'a> FilterStack<'a> {
         Self(filters.filter(|filter| !filter.layers.is_empty() || !filter.nested.is_empty()).collect())
     }
 
-    /// For each of the level's layers: whether it is included, or `None` if it does not support filters.
-    fn choices(&self, level: &Level) -> Vec<Option<bool>> {
+    fn choices(&self, level: &Level) -> Choices {
         let choice = |layer: &DataLayer| {
             let mut entries = self.0.iter().flat_map(|filter| &filter.layers);
             let named = entries.find(|(name, _)| layer.asset.as_ref() == Some(name) || layer.instance_name == *name);
@@ -33,7 +35,7 @@ impl<'a> FilterStack<'a> {
 /// Works out each distinct outcome once, however many instances share it.
 #[derive(Default)]
 pub(super) struct Filters {
-    outcomes: FxHashMap<(LevelId, Vec<Option<bool>>), Arc<[ActorId]>>,
+    outcomes: FxHashMap<(LevelId, Choices), Arc<[ActorId]>>,
     reported: FxHashSet<(LevelId, ActorId, ActorId)>,
 }
 

@@ -24,7 +24,7 @@ mod views;
 mod violation;
 
 pub(crate) use cell_names::bundle_hash;
-pub(crate) use layer_sets::{DataLayerId, LayerLookup, LayerSet, LayerSets};
+pub(crate) use layer_sets::{LayerLookup, LayerSet, LayerSets};
 pub(crate) use output::{
     ActorInstance, ActorView, CellCoord, CellId, Cluster, ClusterId, Container, ContainerId, GridId, LevelPlan,
     Placement, PlacementRule, Role, Streaming,

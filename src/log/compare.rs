@@ -11,6 +11,9 @@ use crate::world::{Actor, Guid, World};
 /// What a log without cells says of an actor.
 const TAKES_PART: &str = "(takes part)";
 
+/// For each cell and instance GUID, how often the engine's log and ours have one actor there.
+type Sightings<'a> = BTreeMap<(&'a str, Option<Guid>), [usize; 2]>;
+
 #[derive(Serialize)]
 pub(crate) struct Comparison {
     pub format_version: u32,
@@ -80,7 +83,7 @@ impl Comparison {
 
     fn compare_places(&mut self, engine: &ParsedLog, ours: &ParsedLog, actors: &FxHashMap<Guid, &Actor>) {
         let with_guids = [engine, ours].iter().all(|log| log.entries.iter().any(|entry| entry.instance_guid.is_some()));
-        let mut places: BTreeMap<ActorKey, BTreeMap<(&str, Option<Guid>), [usize; 2]>> = BTreeMap::new();
+        let mut places: BTreeMap<ActorKey, Sightings> = BTreeMap::new();
         for (side, log) in [engine, ours].into_iter().enumerate() {
             // The engine may have known the map by another name: one that was never saved, or was opened during play.
             let key =

@@ -1,7 +1,6 @@
 //! `cook` and `cells`.
 
 // Helpers are tests too, though clippy cannot tell.
-#![allow(clippy::unwrap_used)]
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,8 +1,5 @@
 //! `validate` and the commands that answer questions about a world.
 
-// Clippy allows `unwrap` in tests, but does not count their helpers as such.
-#![allow(clippy::unwrap_used)]
-
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -1,7 +1,5 @@
 //! The streaming library, `simulate` and the budgets.
 
-#![allow(clippy::unwrap_used)]
-
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -3,9 +3,6 @@
 //! Expected cells are worked out by hand from the engine's rules. Most worlds are written once, as text, and checked
 //! in that form and again as packages in the layouts of 5.5 and 5.7.
 
-// Helpers fail a test by panicking, as the tests themselves do.
-#![allow(clippy::unwrap_used)]
-
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -22,6 +22,9 @@ use crate::world::{InputRole, Name};
 /// Longer than any real chain of parents, and an end to a cycle.
 const LONGEST_CHAIN: usize = 64;
 
+/// The native class as saved, and the Blueprint class.
+type ClassKey = (Name, Option<Name>);
+
 pub(super) struct Class {
     /// After redirects.
     pub path: Name,
@@ -51,8 +54,7 @@ pub(super) struct Classes<'a> {
     assets: Option<&'a Assets<'a>>,
     /// The config's `[classes]`.
     parents: &'a BTreeMap<String, String>,
-    /// By native class as saved, and Blueprint class.
-    known: RwLock<FxHashMap<(Name, Option<Name>), Arc<Class>>>,
+    known: RwLock<FxHashMap<ClassKey, Arc<Class>>>,
 }
 
 impl Class {
