@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::output::Output;
@@ -12,7 +11,7 @@ use super::{Builder, Error, Loading, Region, RunOptions, Scene, SceneActor};
 use crate::source::contents::RootTransform;
 use crate::support::suggest;
 use crate::support::wording::counted;
-use crate::world::{Aabb, Actor, Guid, Name, Rotator};
+use crate::world::{Aabb, Actor, Guid, Name, Pose};
 
 /// An actor is collected if it has any of these. With none, every actor is.
 #[derive(Debug)]
@@ -100,27 +99,9 @@ struct Row {
     bounds: Option<Aabb>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Pose {
-    location: DVec3,
-    rotation: Angles,
-    quaternion: DQuat,
-    scale: DVec3,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Angles {
-    pitch: f64,
-    yaw: f64,
-    roll: f64,
-}
-
 impl Row {
     fn new(scene: &Scene, placed: &SceneActor) -> Self {
         let (actor, RootTransform { transform, doubt }) = (placed.descriptor(), scene.root_transform(placed));
-        let Rotator { pitch, yaw, roll } = Rotator::from_quat(transform.rotation);
-        // Adding zero turns -0 into 0.
-        let [pitch, yaw, roll] = [pitch, yaw, roll].map(|angle| (angle * 1e6).round() / 1e6 + 0.0);
         Self {
             guid: actor.guid,
             instance_guid: placed.instance_guid(),
@@ -131,12 +112,7 @@ impl Row {
             file: actor.file.to_string(),
             cell: placed.cell().name.clone(),
             data_layers: scene.data_layers(placed.cell()).cloned().collect(),
-            transform: Pose {
-                location: transform.translation,
-                rotation: Angles { pitch, yaw, roll },
-                quaternion: transform.rotation,
-                scale: transform.scale,
-            },
+            transform: transform.into(),
             transform_doubt: doubt.map(|doubt| doubt.to_string()),
             bounds: placed.bounds(),
         }

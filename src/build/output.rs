@@ -6,7 +6,7 @@ use std::{fs, io};
 use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
-use crate::support::output_file;
+use crate::support::output_file::{self, cannot_write};
 
 /// Leaves room for a suffix and an ending within the usual limit of 255 bytes.
 const LONGEST_STEM: usize = 160;
@@ -19,7 +19,7 @@ pub(super) struct Output {
 impl Output {
     pub fn new(folder: &Path) -> io::Result<Self> {
         let stage = |()| tempfile::Builder::new().prefix(".worldcook-").tempdir_in(folder);
-        let staging = fs::create_dir_all(folder).and_then(stage).map_err(|error| cannot_write(folder, &error))?;
+        let staging = fs::create_dir_all(folder).and_then(stage).map_err(|error| cannot_write(folder, error))?;
         Ok(Self { folder: folder.to_owned(), staging })
     }
 
@@ -28,7 +28,7 @@ impl Output {
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        fs::write(self.staging.path().join(name), bytes).map_err(|error| cannot_write(&self.folder.join(name), &error))
+        fs::write(self.staging.path().join(name), bytes).map_err(|error| cannot_write(&self.folder.join(name), error))
     }
 
     /// Moves the files in, `last` after the others.
@@ -38,13 +38,9 @@ impl Output {
         names.sort_by_key(|name| name == last);
         names.iter().try_for_each(|name| {
             let path = self.folder.join(name);
-            output_file::replace(&self.staging.path().join(name), &path).map_err(|error| cannot_write(&path, &error))
+            output_file::replace(&self.staging.path().join(name), &path).map_err(|error| cannot_write(&path, error))
         })
     }
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }
 
 /// Turns users' names into file names that are safe on every platform and differ in more than letter case.

@@ -13,7 +13,7 @@ use super::output::Output;
 use super::{Builder, Error, GeometryCounts, RunOptions, Scene, Shard, collect, hlod, minimap, stats};
 use crate::cooked::stored_path;
 use crate::support::wording::listed;
-use crate::support::{json, output_file};
+use crate::support::{json, output_file, text_file, versioned};
 
 const FORMAT_VERSION: u32 = 1;
 const FILE_LIMIT: u64 = 4 << 30;
@@ -108,17 +108,9 @@ impl<B: Body> Results<B> {
     }
 
     pub fn read(path: &Path) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
-
         let refuse = |cause: &dyn std::fmt::Display| Error::Refused(format!("cannot read {}: {cause}", path.display()));
-        let Versioned { format_version } = json::read(path, FILE_LIMIT).map_err(|cause| refuse(&cause))?;
-        if format_version > FORMAT_VERSION {
-            return Err(refuse(&format!("format version {format_version} needs a newer worldcook")));
-        }
-        let results: Self = json::read(path, FILE_LIMIT).map_err(|cause| refuse(&cause))?;
+        let text = text_file::read(path, FILE_LIMIT).map_err(|cause| refuse(&cause))?;
+        let results: Self = versioned::parse_json(&text, FORMAT_VERSION).map_err(|cause| refuse(&cause))?;
         match results.body.files().into_iter().find(|file| !is_own_file(file)) {
             Some(file) => Err(refuse(&format!("`{file}` is not a .glb or .png file of its folder"))),
             None => Ok(results),
@@ -133,8 +125,8 @@ impl<B: Body> Results<B> {
         let file = folder.join(&name);
         let replaces_files = B::NAMES_FILES && self.shard.is_none();
         let earlier = replaces_files.then(|| Self::read(&file).ok()).flatten().unwrap_or_default();
-        let mut text = serde_json::to_vec_pretty(&self).map_err(io::Error::from)?;
-        text.push(b'\n');
+        let mut text = Vec::new();
+        json::write(&mut text, &self)?;
         output.write(&name, &text)?;
         self.body.write_tables(&output, &suffix(self.shard))?;
         output.commit(&name)?;

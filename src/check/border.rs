@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::scene::Scene;
+use super::placed_world::PlacedWorld;
 use crate::generate::{Placement, PlacementRule};
-use crate::world::{Grid, GridLayout};
+use crate::world::GridLayout;
 
 /// A line of the grid.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -18,14 +18,14 @@ pub(crate) struct Border {
 
 impl Border {
     /// The border, one level below its own, that a cluster crosses. `None` if it is at the level that it fits.
-    pub fn crossed_by(scene: &Scene, placement: &Placement) -> Option<Self> {
-        let (grid, bounds) = (scene.grid(placement.grid), placement.bounds?);
+    pub fn crossed_by(placed: &PlacedWorld, placement: &Placement) -> Option<Self> {
+        let (grid, bounds) = (placed.grid(placement.grid), placement.bounds?);
         let GridLayout::Spatial(switches) = grid.layout else { return None };
-        let below = level_of(scene, placement)?.checked_sub(1).filter(|&below| below >= placement.fit_level)?;
+        let below = level_of(placed, placement)?.checked_sub(1).filter(|&below| below >= placement.fit_level)?;
         if !matches!(placement.rule, PlacementRule::Contained | PlacementRule::TopCell) {
             return None;
         }
-        let (side, shift) = (cell_side(grid, below), if switches.aligned { 0.0 } else { 0.5 });
+        let (side, shift) = (grid.cell_side(below), if switches.aligned { 0.0 } else { 0.5 });
         ['X', 'Y'].into_iter().enumerate().find_map(|(index, axis)| {
             let (min, max, origin) = (bounds.min[index], bounds.max[index], grid.origin[index]);
             let at = origin + (((max - origin) / side + shift).floor() - shift) * side;
@@ -41,18 +41,14 @@ impl fmt::Display for Border {
 }
 
 /// The grid level that a spatial cluster is at, even if its cell was merged into the persistent level.
-pub(super) fn level_of(scene: &Scene, placement: &Placement) -> Option<u8> {
+pub(super) fn level_of(placed: &PlacedWorld, placement: &Placement) -> Option<u8> {
     match placement.rule {
         PlacementRule::NotSpatial | PlacementRule::Filtered => None,
         PlacementRule::TopCell => {
-            Some(scene.generation.grid_level_counts[placement.grid.index()].saturating_sub(1) as u8)
+            Some(placed.generation.grid_level_counts[placement.grid.index()].saturating_sub(1) as u8)
         }
-        _ => scene.generation.cell(placement.cell).coord.map(|coord| coord.level),
+        _ => placed.generation.cell(placement.cell).coord.map(|coord| coord.level),
     }
-}
-
-pub(super) fn cell_side(grid: &Grid, level: u8) -> f64 {
-    grid.cell_size * 2f64.powi(level.into())
 }
 
 /// What a spatial hash goes by: the longer side in X and Y.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path_list::PathList;
-use super::scene::Scene;
+use super::placed_world::PlacedWorld;
 use crate::finding::{Code, Finding};
 use crate::generate::Role;
 use crate::world::{ActorId, ActorKind, Guid, InputRole, LevelId, Name};
@@ -22,24 +22,24 @@ pub(super) struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub fn new(scene: &Scene<'a>, changed: &'a PathList) -> Self {
+    pub fn new(placed: &PlacedWorld<'a>, changed: &'a PathList) -> Self {
         let roles: Vec<&InputRole> =
-            scene.world.inputs.iter().filter(|input| changed.contains(&input.file)).map(|input| &input.role).collect();
-        let is_everywhere = changed.contains(&scene.world.main_level().file) || roles.contains(&&InputRole::Project);
+            placed.world.inputs.iter().filter(|input| changed.contains(&input.file)).map(|input| &input.role).collect();
+        let is_everywhere = changed.contains(&placed.world.main_level().file) || roles.contains(&&InputRole::Project);
         let mut codes: FxHashSet<Code> = roles.iter().flat_map(|role| codes_caused_by(role)).copied().collect();
-        if has_lost_an_actor(scene, changed) {
+        if has_lost_an_actor(placed, changed) {
             codes.extend(codes_caused_by(&InputRole::Actor));
         }
-        let actors = with_dependents(scene, directly_touched(scene, changed, &roles));
+        let actors = with_dependents(placed, directly_touched(placed, changed, &roles));
         if !(actors.is_empty() && codes.is_empty()) {
             codes.insert(Code::BudgetExceeded);
         }
-        let file_of = |(level, actor): (LevelId, ActorId)| &*scene.world.level(level).actor(actor).file;
+        let file_of = |(level, actor): (LevelId, ActorId)| &*placed.world.level(level).actor(actor).file;
         let cluster_of =
-            |&(level, actor): &(LevelId, ActorId)| Some((level, scene.generation.plan(level).cluster_of(actor)?));
+            |&(level, actor): &(LevelId, ActorId)| Some((level, placed.generation.plan(level).cluster_of(actor)?));
         let clusters: FxHashSet<_> = actors.iter().filter_map(cluster_of).collect();
         let members = clusters.into_iter().flat_map(|(level, cluster)| {
-            scene.generation.plan(level).members(cluster).iter().map(move |&member| (level, member))
+            placed.generation.plan(level).members(cluster).iter().map(move |&member| (level, member))
         });
         let tied = members.map(file_of).collect();
         Self { changed, is_everywhere, codes, touched: actors.into_iter().map(file_of).collect(), tied }
@@ -75,8 +75,8 @@ fn codes_caused_by(role: &InputRole) -> &'static [Code] {
 }
 
 /// Whether a listed path lies among a level's actors and is none of them.
-fn has_lost_an_actor(scene: &Scene, changed: &PathList) -> bool {
-    scene.world.levels.iter().any(|level| {
+fn has_lost_an_actor(placed: &PlacedWorld, changed: &PathList) -> bool {
+    placed.world.levels.iter().any(|level| {
         let mut lost: FxHashSet<usize> =
             level.actor_folders.iter().flat_map(|root| changed.places_below(&root.folder)).collect();
         if !lost.is_empty() {
@@ -89,27 +89,27 @@ fn has_lost_an_actor(scene: &Scene, changed: &PathList) -> bool {
 }
 
 /// The actors whose own file changed, or their Blueprint's, their data layer's or their level's.
-fn directly_touched(scene: &Scene, changed: &PathList, roles: &[&InputRole]) -> Vec<(LevelId, ActorId)> {
+fn directly_touched(placed: &PlacedWorld, changed: &PathList, roles: &[&InputRole]) -> Vec<(LevelId, ActorId)> {
     let mut assets = FxHashSet::<&Name>::default();
     for role in roles {
         if let InputRole::DataLayer(name) | InputRole::Blueprint(name) | InputRole::Level(name) = role {
             assets.insert(name);
         }
     }
-    let layers = scene.world.data_layers();
+    let layers = placed.world.data_layers();
     let has_changed_asset = |asset: &Option<Name>| asset.as_ref().is_some_and(|asset| assets.contains(asset));
     let renamed: Vec<&Name> =
         layers.iter().filter(|layer| has_changed_asset(&layer.asset)).map(|layer| &layer.instance_name).collect();
     assets.extend(renamed);
     // A layer may have been removed from the file that declares them, so any layered actor may be affected.
     let declarations_changed = layers.iter().any(|layer| changed.contains(&layer.file))
-        || scene
+        || placed
             .world
             .main_level()
             .actors()
             .any(|(_, actor)| actor.kind == ActorKind::WorldDataLayers && changed.contains(&actor.file));
     let mut touched = Vec::new();
-    for (id, level, _) in scene.levels() {
+    for (id, level, _) in placed.levels() {
         let level_changed = assets.contains(&level.package);
         for (actor_id, actor) in level.actors() {
             let instanced = actor.level_instance().and_then(|instance| instance.level.as_ref());
@@ -128,9 +128,9 @@ fn directly_touched(scene: &Scene, changed: &PathList, roles: &[&InputRole]) -> 
 }
 
 /// Adds whatever is attached to a touched actor, and the contents of a touched level instance.
-fn with_dependents(scene: &Scene, mut pending: Vec<(LevelId, ActorId)>) -> FxHashSet<(LevelId, ActorId)> {
+fn with_dependents(placed: &PlacedWorld, mut pending: Vec<(LevelId, ActorId)>) -> FxHashSet<(LevelId, ActorId)> {
     let mut children = FxHashMap::<(LevelId, Guid), Vec<ActorId>>::default();
-    for (id, level, _) in scene.levels() {
+    for (id, level, _) in placed.levels() {
         for (child, actor) in level.actors().filter(|(_, actor)| actor.parent != Guid::ZERO) {
             children.entry((id, actor.parent)).or_default().push(child);
         }
@@ -140,12 +140,12 @@ fn with_dependents(scene: &Scene, mut pending: Vec<(LevelId, ActorId)>) -> FxHas
         if !reached.insert((level, actor)) {
             continue;
         }
-        let attached = children.remove(&(level, scene.world.level(level).guid(actor))).unwrap_or_default();
+        let attached = children.remove(&(level, placed.world.level(level).guid(actor))).unwrap_or_default();
         pending.extend(attached.into_iter().map(|child| (level, child)));
-        if let Role::Embeds(inner) = scene.generation.plan(level).view(actor).role
+        if let Role::Embeds(inner) = placed.generation.plan(level).view(actor).role
             && entered.insert(inner)
         {
-            pending.extend(scene.world.level(inner).actors().map(|(content, _)| (inner, content)));
+            pending.extend(placed.world.level(inner).actors().map(|(content, _)| (inner, content)));
         }
     }
     reached

@@ -1,20 +1,20 @@
 //! The rules that the engine itself reports, put into words.
 
-use super::scene::{Scene, grid_phrase};
+use super::placed_world::{PlacedWorld, grid_phrase};
 use crate::finding::{Code, Finding};
 use crate::generate::{BrokenRule, Streaming, Violation};
 use crate::support::wording::listed;
 use crate::world::{Actor, ActorId, Guid, Level, Name};
 
-pub(super) fn findings(scene: &Scene) -> Vec<Finding> {
-    let is_incomplete = scene.is_incomplete();
-    let word = |violation| Broken::new(scene, violation, is_incomplete).finding();
-    scene.generation.violations.iter().map(word).collect()
+pub(super) fn findings(placed: &PlacedWorld) -> Vec<Finding> {
+    let is_incomplete = placed.is_incomplete();
+    let word = |violation| Broken::new(placed, violation, is_incomplete).finding();
+    placed.generation.violations.iter().map(word).collect()
 }
 
 /// One violation, with what its message needs.
 struct Broken<'a> {
-    scene: &'a Scene<'a>,
+    placed: &'a PlacedWorld<'a>,
     violation: &'a Violation,
     level: &'a Level,
     actor: &'a Actor,
@@ -22,9 +22,9 @@ struct Broken<'a> {
 }
 
 impl<'a> Broken<'a> {
-    fn new(scene: &'a Scene<'a>, violation: &'a Violation, is_incomplete: bool) -> Self {
-        let level = scene.world.level(violation.level);
-        Self { scene, violation, level, actor: level.actor(violation.actor), is_incomplete }
+    fn new(placed: &'a PlacedWorld<'a>, violation: &'a Violation, is_incomplete: bool) -> Self {
+        let level = placed.world.level(violation.level);
+        Self { placed, violation, level, actor: level.actor(violation.actor), is_incomplete }
     }
 
     fn finding(&self) -> Finding {
@@ -63,9 +63,9 @@ impl<'a> Broken<'a> {
                  for it, so it vanishes beyond the loading range. Add the layer to one of the partition's HLOD setups \
                  in World Settings, or give the actor another.",
                 layer.short(),
-                self.scene.grid(*grid).name
+                self.placed.grid(*grid).name
             )),
-            BrokenRule::FilteredReference { target, instance } => self.filtered(*target, self.scene.actor(*instance)),
+            BrokenRule::FilteredReference { target, instance } => self.filtered(*target, self.placed.actor(*instance)),
             BrokenRule::InstanceCycle => self.alone(Code::LevelInstanceCycle, "", format!(
                 "Level instance '{label}' uses {}, which it is itself inside of. The engine skips this instance. \
                  Delete it, or give it another level.",
@@ -79,15 +79,15 @@ impl<'a> Broken<'a> {
     }
 
     fn alone(&self, code: Code, subject: &str, message: String) -> Finding {
-        self.scene.finding(code, self.violation.level, &[self.actor], subject, message)
+        self.placed.finding(code, self.violation.level, &[self.actor], subject, message)
     }
 
     fn pair(&self, code: Code, target: ActorId, message: String) -> Finding {
-        self.scene.finding(code, self.violation.level, &[self.actor, self.level.actor(target)], "", message)
+        self.placed.finding(code, self.violation.level, &[self.actor, self.level.actor(target)], "", message)
     }
 
     fn judged(&self, actor: ActorId) -> &Streaming {
-        &self.scene.generation.plan(self.violation.level).view(actor).validated
+        &self.placed.generation.plan(self.violation.level).view(actor).validated
     }
 
     /// Why an actor is judged on other settings than it was saved with.
@@ -100,8 +100,8 @@ impl<'a> Broken<'a> {
     }
 
     fn saved_layers(&self) -> String {
-        let view = self.scene.generation.plan(self.violation.level).view(self.violation.actor);
-        self.scene.layers_phrase(view.saved.layers)
+        let view = self.placed.generation.plan(self.violation.level).view(self.violation.actor);
+        self.placed.layers_phrase(view.saved.layers)
     }
 
     /// `'Door' (this) refers to 'Lever' (that)`, and the name of the tie's cure.
@@ -124,7 +124,7 @@ impl<'a> Broken<'a> {
             "'{}' names grid {grid}, which the map does not have (it has {}). The engine puts it on the default grid. \
              {cure}.",
             self.actor.label(),
-            listed(self.scene.world.settings.grids.iter().map(|grid| &grid.name), 6)
+            listed(self.placed.world.settings.grids.iter().map(|grid| &grid.name), 6)
         );
         self.alone(Code::UnknownGrid, grid, message)
     }
@@ -138,7 +138,7 @@ impl<'a> Broken<'a> {
             kept.label(),
             kept.file
         );
-        self.scene.finding(Code::DuplicateGuid, self.violation.level, &[self.actor, kept], file, message)
+        self.placed.finding(Code::DuplicateGuid, self.violation.level, &[self.actor, kept], file, message)
     }
 
     fn spatial_mismatch(&self, code: Code, target: ActorId) -> Finding {
@@ -164,7 +164,7 @@ impl<'a> Broken<'a> {
         let label = self.actor.label();
         let verb = if self.actor.parent == guid { "is attached to" } else { "refers to" };
         let in_level = |level: &'a Level| Some((level, level.actor(level.find(guid)?)));
-        let Some((home, target)) = in_level(self.level).or_else(|| self.scene.world.levels.iter().find_map(in_level))
+        let Some((home, target)) = in_level(self.level).or_else(|| self.placed.world.levels.iter().find_map(in_level))
         else {
             let name = self
                 .level
@@ -206,12 +206,12 @@ impl<'a> Broken<'a> {
         let describe = |end: ActorId| match layers[0] == layers[1] {
             // Only 5.0 finds fault with equal runtime layers: it compares the editor's too.
             true => {
-                let names = self.scene.saved_layer_names(self.level.actor(end));
+                let names = self.placed.saved_layer_names(self.level.actor(end));
                 format!("editor and runtime layers [{}]", listed(names, 8))
             }
             false => {
-                let saved = self.scene.generation.plan(self.violation.level).view(end).saved.layers;
-                let phrase = self.scene.layers_phrase(self.judged(end).layers);
+                let saved = self.placed.generation.plan(self.violation.level).view(end).saved.layers;
+                let phrase = self.placed.layers_phrase(self.judged(end).layers);
                 if self.judged(end).layers == saved { phrase } else { format!("{phrase}, {}", self.why_altered(end)) }
             }
         };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::path_list::PathList;
-use super::scene::Scene;
+use super::placed_world::PlacedWorld;
 use crate::config::Pattern;
 use crate::generate::{ActorInstance, Cell, ContainerId, Role};
 use crate::support::suggest;
@@ -41,9 +41,9 @@ pub(crate) struct ActorRow<'a> {
 pub(crate) struct NameError(String);
 
 impl<'a> ActorRow<'a> {
-    pub fn new(scene: &'a Scene<'a>, instance: ActorInstance) -> Self {
-        let (actor, cell) = (scene.actor(instance), cell_of(scene, instance));
-        let left_out = match scene.generation.plan(scene.level_of(instance)).view(instance.actor).role {
+    pub fn new(placed: &'a PlacedWorld<'a>, instance: ActorInstance) -> Self {
+        let (actor, cell) = (placed.actor(instance), cell_of(placed, instance));
+        let left_out = match placed.generation.plan(placed.level_of(instance)).view(instance.actor).role {
             Role::Member(_) => cell.is_none().then_some("filtered"),
             Role::Embeds(_) => Some("level-instance"),
             Role::EditorOnly => Some("editor-only"),
@@ -54,29 +54,29 @@ impl<'a> ActorRow<'a> {
             label: actor.label(),
             name: &actor.name,
             guid: actor.guid,
-            instance_guid: scene.generation.instance_guid(scene.world, instance),
+            instance_guid: placed.generation.instance_guid(placed.world, instance),
             class: actor.class(),
             file: &actor.file,
-            map: scene.world.map(),
-            level_instance: scene.instances_above(instance.container).next().map(|above| scene.actor(above).label()),
+            map: placed.world.map(),
+            level_instance: placed.instances_above(instance.container).next().map(|above| placed.actor(above).label()),
             folder: actor.folder.as_ref(),
             spatially_loaded: actor.spatially_loaded,
             grid: actor.grid.as_ref(),
-            data_layers: scene.saved_layer_names(actor).collect(),
-            bounds: scene.generation.world_bounds_of(scene.world, instance),
+            data_layers: placed.saved_layer_names(actor).collect(),
+            bounds: placed.generation.world_bounds_of(placed.world, instance),
             cell: cell.map(|cell| cell.name.as_str()),
             left_out,
         }
     }
 }
 
-fn cell_of<'a>(scene: &Scene<'a>, instance: ActorInstance) -> Option<&'a Cell> {
-    Some(scene.generation.cell(scene.generation.placement_of(instance)?.cell))
+fn cell_of<'a>(placed: &PlacedWorld<'a>, instance: ActorInstance) -> Option<&'a Cell> {
+    Some(placed.generation.cell(placed.generation.placement_of(instance)?.cell))
 }
 
 /// The first instance, and the others, of the one actor that `wanted` names. It is tried as a GUID, a label, a name
 /// and a file, in that order.
-pub(crate) fn find_actor(scene: &Scene, wanted: &str) -> Result<(ActorInstance, Vec<ActorInstance>), NameError> {
+pub(crate) fn find_actor(placed: &PlacedWorld, wanted: &str) -> Result<(ActorInstance, Vec<ActorInstance>), NameError> {
     let guid: Option<Guid> = wanted.replace(['-', '{', '}'], "").parse().ok();
     let folded = wanted.to_lowercase();
     let as_file = PathList::of(["", ".uasset", ".json"].map(|ending| format!("{wanted}{ending}")));
@@ -88,22 +88,22 @@ pub(crate) fn find_actor(scene: &Scene, wanted: &str) -> Result<(ActorInstance, 
         &|actor| as_file.contains(&actor.file),
     ];
     let instances_of =
-        |fits: &dyn Fn(&Actor) -> bool| scene.instances().filter(|&instance| fits(scene.actor(instance))).collect();
+        |fits: &dyn Fn(&Actor) -> bool| placed.instances().filter(|&instance| fits(placed.actor(instance))).collect();
     let mut found: Vec<ActorInstance> =
-        fits.into_iter().find(|fits| scene.world.actors().any(fits)).map_or_else(Vec::new, instances_of);
+        fits.into_iter().find(|fits| placed.world.actors().any(fits)).map_or_else(Vec::new, instances_of);
     if found.is_empty() && guid.is_some() {
-        let inner = scene.instances().filter(|instance| instance.container != ContainerId::MAIN);
-        found.extend(inner.filter(|&instance| Some(scene.generation.instance_guid(scene.world, instance)) == guid));
+        let inner = placed.instances().filter(|instance| instance.container != ContainerId::MAIN);
+        found.extend(inner.filter(|&instance| Some(placed.generation.instance_guid(placed.world, instance)) == guid));
     }
     let mut distinct = found.clone();
-    distinct.sort_by_key(|&instance| (scene.level_of(instance), instance.actor));
-    distinct.dedup_by_key(|instance| (scene.level_of(*instance), instance.actor));
+    distinct.sort_by_key(|&instance| (placed.level_of(instance), instance.actor));
+    distinct.dedup_by_key(|instance| (placed.level_of(*instance), instance.actor));
     match distinct.len() {
-        0 => Err(no_such_actor(scene, wanted)),
+        0 => Err(no_such_actor(placed, wanted)),
         1 => Ok((found.remove(0), found)),
         count => {
             let line = |&instance: &ActorInstance| {
-                let row = ActorRow::new(scene, instance);
+                let row = ActorRow::new(placed, instance);
                 format!("\n{}  {}  {}  {}", row.guid, row.label, row.cell.unwrap_or("(no cell)"), row.file)
             };
             let lines: String = distinct.iter().take(30).map(line).collect();
@@ -116,11 +116,11 @@ pub(crate) fn find_actor(scene: &Scene, wanted: &str) -> Result<(ActorInstance, 
     }
 }
 
-fn no_such_actor(scene: &Scene, wanted: &str) -> NameError {
-    let nearest = suggest::nearest(wanted, scene.world.actors().map(Actor::label), 5);
+fn no_such_actor(placed: &PlacedWorld, wanted: &str) -> NameError {
+    let nearest = suggest::nearest(wanted, placed.world.actors().map(Actor::label), 5);
     let hint =
         if nearest.is_empty() { String::new() } else { format!(". The nearest labels are: {}", nearest.join(", ")) };
-    NameError(format!("no actor of {} has the label, name, GUID or file `{wanted}`{hint}", scene.world.map()))
+    NameError(format!("no actor of {} has the label, name, GUID or file `{wanted}`{hint}", placed.world.map()))
 }
 
 /// An actor must pass every test that is set, and passes one if it matches any of its patterns.
@@ -138,14 +138,14 @@ pub(crate) struct ActorFilter {
 
 impl ActorFilter {
     /// Refuses a layer, grid or cell that the map lacks, where an empty list would mislead.
-    pub fn check_names(&self, scene: &Scene) -> Result<(), NameError> {
-        let map_layers = scene.world.data_layer_names();
+    pub fn check_names(&self, placed: &PlacedWorld) -> Result<(), NameError> {
+        let map_layers = placed.world.data_layer_names();
         for pattern in self
             .layers
             .iter()
             .filter(|pattern| pattern.is_literal() && !map_layers.iter().any(|name| pattern.matches(name)))
         {
-            let alike = scene
+            let alike = placed
                 .world
                 .data_layers()
                 .iter()
@@ -157,30 +157,30 @@ impl ActorFilter {
             }
         }
         let named_by_actors =
-            scene.world.actors().filter(|_| !self.layers.is_empty()).flat_map(|actor| scene.saved_layer_names(actor));
+            placed.world.actors().filter(|_| !self.layers.is_empty()).flat_map(|actor| placed.saved_layer_names(actor));
         require("data layer", &self.layers, map_layers.iter().map(Name::as_str).chain(named_by_actors))?;
         let asked_for =
-            scene.world.actors().filter(|_| !self.grids.is_empty()).filter_map(|actor| actor.grid.as_deref());
+            placed.world.actors().filter(|_| !self.grids.is_empty()).filter_map(|actor| actor.grid.as_deref());
         require(
             "grid",
             &self.grids,
-            scene.world.settings.grids.iter().map(|grid| grid.name.as_str()).chain(asked_for),
+            placed.world.settings.grids.iter().map(|grid| grid.name.as_str()).chain(asked_for),
         )?;
-        require("cell", &self.cells, scene.generation.cells.iter().flat_map(|cell| cell_names(scene, cell)))
+        require("cell", &self.cells, placed.generation.cells.iter().flat_map(|cell| cell_names(placed, cell)))
     }
 
-    pub fn keeps(&self, scene: &Scene, instance: ActorInstance) -> bool {
+    pub fn keeps(&self, placed: &PlacedWorld, instance: ActorInstance) -> bool {
         let passes =
             |patterns: &[Pattern], test: &dyn Fn(&Pattern) -> bool| patterns.is_empty() || patterns.iter().any(test);
-        let (actor, cell) = (scene.actor(instance), cell_of(scene, instance));
+        let (actor, cell) = (placed.actor(instance), cell_of(placed, instance));
         let layers = || {
-            scene
+            placed
                 .saved_layer_names(actor)
-                .chain(cell.into_iter().flat_map(|cell| scene.layer_names(cell.layers).map(Name::as_str)))
+                .chain(cell.into_iter().flat_map(|cell| placed.layer_names(cell.layers).map(Name::as_str)))
         };
-        let grids = || actor.grid.iter().chain(cell.and_then(|cell| cell.grid).map(|grid| &scene.grid(grid).name));
+        let grids = || actor.grid.iter().chain(cell.and_then(|cell| cell.grid).map(|grid| &placed.grid(grid).name));
         let stem = || actor.file.rsplit_once('.').map_or(&*actor.file, |(stem, _)| stem);
-        let bounds = || scene.generation.world_bounds_of(scene.world, instance);
+        let bounds = || placed.generation.world_bounds_of(placed.world, instance);
         passes(&self.labels, &|label| label.matches(actor.label()))
             && passes(&self.classes, &|class| {
                 class.matches_object(actor.class()) || class.matches_object(&actor.native_class)
@@ -188,7 +188,7 @@ impl ActorFilter {
             && passes(&self.layers, &|layer| layers().any(|name| layer.matches(name)))
             && passes(&self.grids, &|grid| grids().any(|name| grid.matches(name)))
             && passes(&self.cells, &|name| {
-                cell.is_some_and(|cell| cell_names(scene, cell).any(|own| name.matches(own)))
+                cell.is_some_and(|cell| cell_names(placed, cell).any(|own| name.matches(own)))
             })
             && passes(&self.folders, &|folder| actor.folder.as_ref().is_some_and(|own| folder.covers(own)))
             && passes(&self.files, &|file| {
@@ -199,8 +199,8 @@ impl ActorFilter {
 }
 
 /// The engine's name, the same without the map's, and the object name.
-fn cell_names<'a>(scene: &Scene, cell: &'a Cell) -> impl Iterator<Item = &'a str> + use<'a> {
-    let short = cell.name.strip_prefix(scene.world.map().short()).and_then(|rest| rest.strip_prefix('_'));
+fn cell_names<'a>(placed: &PlacedWorld, cell: &'a Cell) -> impl Iterator<Item = &'a str> + use<'a> {
+    let short = cell.name.strip_prefix(placed.world.map().short()).and_then(|rest| rest.strip_prefix('_'));
     [cell.name.as_str()].into_iter().chain(short).chain([cell.object_name.as_str()])
 }
 

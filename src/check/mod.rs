@@ -11,8 +11,8 @@ mod layer_rules;
 mod lints;
 mod listing;
 mod path_list;
+mod placed_world;
 mod policy;
-mod scene;
 pub(crate) mod simulate;
 mod ties;
 mod validation;
@@ -24,8 +24,8 @@ pub(crate) use diff::{ActorChange, ActorState, CellChange, Diff, Edit, EditKind,
 pub(crate) use explain::{Explainer, Explanation};
 pub(crate) use listing::{ActorFilter, ActorRow, find_actor};
 pub(crate) use path_list::PathList;
+pub(crate) use placed_world::PlacedWorld;
 use policy::Policy;
-pub(crate) use scene::Scene;
 pub(crate) use validation::{Focus, Validation, Verdict};
 
 use crate::config::Config;
@@ -54,18 +54,18 @@ const POINTERS_NAMED_SINGLY: usize = 5;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn findings(world: &World, generation: &Generation, config: &Config) -> Vec<Finding> {
-    let mut findings = unjudged_findings(&Scene::new(world, generation), config);
+    let mut findings = unjudged_findings(&PlacedWorld::new(world, generation), config);
     Policy::new(config).apply(&mut findings);
     sort(&mut findings);
     findings
 }
 
 /// Before the config's severities and allowances.
-fn unjudged_findings(scene: &Scene, config: &Config) -> Vec<Finding> {
-    let mut findings = read_findings(scene.world);
-    findings.extend(engine_rules::findings(scene));
-    findings.extend(layer_rules::findings(scene));
-    findings.extend(lints::findings(scene, &config.thresholds));
+fn unjudged_findings(placed: &PlacedWorld, config: &Config) -> Vec<Finding> {
+    let mut findings = read_findings(placed.world);
+    findings.extend(engine_rules::findings(placed));
+    findings.extend(layer_rules::findings(placed));
+    findings.extend(lints::findings(placed, &config.thresholds));
     findings
 }
 

@@ -7,7 +7,7 @@ use std::iter::successors;
 use petgraph::graph::{NodeIndex, UnGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scene::{Scene, grid_phrase};
+use super::placed_world::{PlacedWorld, grid_phrase};
 use crate::generate::{BrokenRule, ClusterId, LevelPlan, Streaming};
 use crate::world::{ActorId, LevelId};
 
@@ -50,9 +50,9 @@ impl Setting {
     }
 
     /// Completes "it loses ..." and "it has ...".
-    pub fn phrase(self, scene: &Scene, streaming: &Streaming) -> String {
+    pub fn phrase(self, placed: &PlacedWorld, streaming: &Streaming) -> String {
         match self {
-            Self::Layers => scene.layers_phrase(streaming.layers),
+            Self::Layers => placed.layers_phrase(streaming.layers),
             Self::Grid => grid_phrase(streaming.grid.as_ref()),
             Self::Spatial => if streaming.spatial { "spatial loading" } else { "no spatial loading" }.to_owned(),
         }
@@ -93,16 +93,16 @@ pub(super) struct Spread {
 
 impl Spread {
     /// Every loss in the world. A world without fix-ups has none, and pays for one pass over its references.
-    pub fn all(scene: &Scene) -> FxHashMap<(LevelId, Setting), Self> {
+    pub fn all(placed: &PlacedWorld) -> FxHashMap<(LevelId, Setting), Self> {
         let mut origins = FxHashMap::<_, Vec<(ActorId, Option<ActorId>)>>::default();
-        for violation in &scene.generation.violations {
+        for violation in &placed.generation.violations {
             let Some((setting, other)) = Setting::lost_by(&violation.rule) else { continue };
             let own = origins.entry((violation.level, setting)).or_default();
             own.push((violation.actor, other));
             own.extend(other.map(|other| (other, Some(violation.actor))));
         }
         // Some releases do not report an attached actor that differs from its parent.
-        for (level, _, plan) in scene.levels() {
+        for (level, _, plan) in placed.levels() {
             for (&(from, to), setting) in plan.links.iter().flat_map(|link| Setting::ALL.map(|setting| (link, setting)))
             {
                 let has = |actor: ActorId| setting.is_set(&plan.view(actor).validated);
@@ -113,7 +113,7 @@ impl Spread {
         }
         origins
             .into_iter()
-            .map(|(key, origins)| (key, Self::from_origins(scene.generation.plan(key.0), &origins)))
+            .map(|(key, origins)| (key, Self::from_origins(placed.generation.plan(key.0), &origins)))
             .collect()
     }
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::baseline::{Baseline, KnownFinding};
 use super::changes::Reach;
 use super::path_list::PathList;
+use super::placed_world::PlacedWorld;
 use super::policy::Policy;
-use super::scene::Scene;
 use super::{budgets, lints, sort, unjudged_findings};
 use crate::config::{Config, FailOn};
 use crate::finding::{Code, Finding, Tally};
@@ -127,18 +127,18 @@ impl<'a> Validation<'a> {
     }
 
     pub fn check_world(&mut self, world: &World, generation: &Generation) -> Result<(), budgets::Error> {
-        let scene = Scene::new(world, generation);
-        let mut findings = unjudged_findings(&scene, self.config);
+        let placed = PlacedWorld::new(world, generation);
+        let mut findings = unjudged_findings(&placed, self.config);
         findings.extend(budgets::findings(self.project, world, generation, self.config)?);
         self.policy.apply(&mut findings);
-        let reach = self.changed.filter(|_| !findings.is_empty()).map(|changed| Reach::new(&scene, changed));
+        let reach = self.changed.filter(|_| !findings.is_empty()).map(|changed| Reach::new(&placed, changed));
         self.add(findings, |finding| reach.as_ref().is_none_or(|reach| reach.involves(finding)));
         let actors = world.levels.iter().map(|level| level.actor_count()).sum();
         self.maps.push(CheckedMap {
             map: world.map().clone(),
             engine: Some(world.release()),
             actors,
-            complete: !scene.is_incomplete(),
+            complete: !placed.is_incomplete(),
         });
         Ok(())
     }

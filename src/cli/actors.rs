@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::project::{OpenProject, ProjectArgs, warn_if_incomplete};
 use super::validate::read_path_list;
 use super::{Console, Outcome};
-use crate::check::{ActorFilter, ActorRow, ActorState, PathList, Scene};
+use crate::check::{ActorFilter, ActorRow, ActorState, PathList, PlacedWorld};
 use crate::config::Pattern;
 use crate::generate::{ActorInstance, Generation, generate};
 use crate::report::answers::{write_actor_csv, write_actor_table, write_description};
@@ -87,7 +87,6 @@ enum Format {
 
 #[derive(serde::Serialize)]
 struct Listing<'a> {
-    format_version: u32,
     actors: Vec<ActorRow<'a>>,
     /// With `--changed`, the listed paths that hold no actor now.
     other_paths: Vec<&'a str>,
@@ -123,25 +122,26 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let changed = changed.as_deref().map(read_path_list).transpose()?;
     let open = args.project.open()?;
     let worlds = if changed.is_some() { generate_all(&open, console)? } else { vec![open.generate(console)?] };
-    let scenes: Vec<Scene> = worlds.iter().map(|(world, generation)| Scene::new(world, generation)).collect();
-    let mut listing = Listing { format_version: 1, actors: Vec::new(), other_paths: Vec::new() };
-    for scene in &scenes {
-        if scenes.len() == 1 {
-            filter.check_names(scene)?;
+    let placed_worlds: Vec<PlacedWorld> =
+        worlds.iter().map(|(world, generation)| PlacedWorld::new(world, generation)).collect();
+    let mut listing = Listing { actors: Vec::new(), other_paths: Vec::new() };
+    for placed in &placed_worlds {
+        if placed_worlds.len() == 1 {
+            filter.check_names(placed)?;
         }
         let mut instances: Vec<ActorInstance> =
-            scene.instances().filter(|&instance| filter.keeps(scene, instance)).collect();
+            placed.instances().filter(|&instance| filter.keeps(placed, instance)).collect();
         if repeated_labels {
-            keep_repeated_labels(scene, &mut instances);
+            keep_repeated_labels(placed, &mut instances);
         }
         if let Some(changed) = &changed {
-            instances.retain(|&instance| changed.contains(&scene.actor(instance).file));
+            instances.retain(|&instance| changed.contains(&placed.actor(instance).file));
         }
-        listing.actors.extend(instances.into_iter().map(|instance| ActorRow::new(scene, instance)));
+        listing.actors.extend(instances.into_iter().map(|instance| ActorRow::new(placed, instance)));
     }
     listing.actors.sort_by(|left, right| (left.label, left.file).cmp(&(right.label, right.file)));
     if let Some(changed) = &changed {
-        listing.other_paths = paths_without_actor(changed, &scenes);
+        listing.other_paths = paths_without_actor(changed, &placed_worlds);
     }
     print(&listing, args.format, console)?;
     Ok(Outcome::Passed)
@@ -164,17 +164,17 @@ fn generate_all(open: &OpenProject, console: &Console) -> anyhow::Result<Vec<(Wo
     Ok(worlds)
 }
 
-fn keep_repeated_labels(scene: &Scene, instances: &mut Vec<ActorInstance>) {
+fn keep_repeated_labels(placed: &PlacedWorld, instances: &mut Vec<ActorInstance>) {
     let mut uses = FxHashMap::<_, usize>::default();
-    for (id, level, _) in scene.levels() {
+    for (id, level, _) in placed.levels() {
         level.actors().for_each(|(_, actor)| *uses.entry((id, actor.label())).or_default() += 1);
     }
-    instances.retain(|&instance| uses[&(scene.level_of(instance), scene.actor(instance).label())] > 1);
+    instances.retain(|&instance| uses[&(placed.level_of(instance), placed.actor(instance).label())] > 1);
 }
 
-fn paths_without_actor<'a>(changed: &'a PathList, scenes: &[Scene]) -> Vec<&'a str> {
+fn paths_without_actor<'a>(changed: &'a PathList, placed_worlds: &[PlacedWorld]) -> Vec<&'a str> {
     let mut has_actor = vec![false; changed.paths().len()];
-    for actor in scenes.iter().flat_map(|scene| scene.world.actors()) {
+    for actor in placed_worlds.iter().flat_map(|placed| placed.world.actors()) {
         changed.places_of(&actor.file).into_iter().for_each(|place| has_actor[place] = true);
     }
     changed.paths().iter().zip(has_actor).filter(|(_, has_actor)| !has_actor).map(|(path, _)| path.as_str()).collect()
@@ -218,9 +218,7 @@ fn describe(path: &Path, args: &Args, console: &Console) -> anyhow::Result<Outco
     };
     match (args.format, &state) {
         (Format::Csv, _) => bail!("one file is described as text or JSON, not as CSV"),
-        (Format::Json, _) => {
-            console.print_json(&serde_json::json!({"format_version": 1, "actors": state.as_slice()}))?
-        }
+        (Format::Json, _) => console.print_json(&serde_json::json!({"actors": state.as_slice()}))?,
         (Format::Text, Some(state)) => console.print(|out| write_description(out, state))?,
         (Format::Text, None) => {
             console.print(|out| writeln!(out, "no actor: this is what a deleted one leaves behind"))?

@@ -40,8 +40,7 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
                 summary: code.summary(),
                 page: pages::page(code),
             };
-            console
-                .print_json(&serde_json::json!({"format_version": 1, "codes": codes.map(entry).collect::<Vec<_>>()}))?
+            console.print_json(&serde_json::json!({"codes": codes.map(entry).collect::<Vec<_>>()}))?
         }
         (Some(code), _) => console.print(|out| pages::write_page(out, code))?,
         (None, Format::Markdown) => console.print(pages::write_manual)?,

@@ -8,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::Progress;
+use crate::support::json;
 use crate::support::wording::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,22 +42,15 @@ impl Console {
         self.print_to(anstream::stdout().lock(), write)
     }
 
-    pub fn print_json(&self, value: &impl serde::Serialize) -> io::Result<()> {
-        self.print(|out| {
-            serde_json::to_writer_pretty(&mut *out, value)?;
-            writeln!(out)
-        })
-    }
-
     /// Prints an object's fields after `"format_version": 1`.
-    pub fn print_versioned_json(&self, fields: &impl serde::Serialize) -> io::Result<()> {
+    pub fn print_json(&self, fields: &impl serde::Serialize) -> io::Result<()> {
         #[derive(serde::Serialize)]
         struct Versioned<T> {
             format_version: u32,
             #[serde(flatten)]
             fields: T,
         }
-        self.print_json(&Versioned { format_version: 1, fields })
+        self.print(|out| json::write(out, &Versioned { format_version: 1, fields }))
     }
 
     fn print_to(&self, out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

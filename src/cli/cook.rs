@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 
-use super::cells::{self, Format};
+use super::cells::place;
 use super::project::ProjectArgs;
-use super::{Console, Outcome};
-use crate::cook::{CookOptions, Error, FindingGroup, Report, cook};
+use super::{Console, Outcome, TextOrJson};
+use crate::cook::{CookOptions, Error, FindingGroup, Report, Summary, Totals, cook};
 use crate::finding::{Finding, Severity, Tally};
-use crate::support::wording::{counted, grouped, listed, printable};
+use crate::support::table;
+use crate::support::wording::{byte_size, counted, grouped, listed, printable};
 
 /// More than this many findings are left to `validate`.
 const FINDINGS_SHOWN: usize = 20;
@@ -42,11 +43,11 @@ pub(super) struct Args {
     #[arg(long)]
     fresh: bool,
     /// Cook the proxies that `build hlod` wrote to HLODS, in place of any that the engine built
-    #[arg(long, alias = "hlods", value_name = "HLODS")]
+    #[arg(long, value_name = "HLODS")]
     hlod: Option<PathBuf>,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     project: ProjectArgs,
 }
@@ -80,8 +81,8 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     };
     mention(&report, console);
     match args.format {
-        Format::Json => console.print_versioned_json(&report)?,
-        Format::Text => console.print(|out| write_summary(out, &report, &args, started.elapsed()))?,
+        TextOrJson::Json => console.print_json(&report)?,
+        TextOrJson::Text => console.print(|out| write_summary(out, &report, &args, started.elapsed()))?,
     }
     Ok(Outcome::Passed)
 }
@@ -128,10 +129,21 @@ fn write_summary(out: &mut dyn Write, report: &Report, args: &Args, elapsed: Dur
         count(summary.clusters, "cluster"),
         count(summary.total.cells, "cell"),
     )?;
-    cells::write_groups(out, summary)?;
+    write_groups(out, summary)?;
     writeln!(out, "\nThe map has {}", tally(&summary.findings))?;
     write_changes(out, report, args.why)?;
     writeln!(out, "Done in {:.2} s: {}", elapsed.as_secs_f64(), args.out.display())
+}
+
+/// The table of cells by grid and level.
+fn write_groups(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    let row = |place: [String; 2], sums: &Totals| {
+        let sizes = [byte_size(sums.actor_bytes), byte_size(sums.package_bytes)];
+        place.into_iter().chain([grouped(sums.cells), grouped(sums.actors)]).chain(sizes)
+    };
+    let groups = summary.groups.iter().map(|group| row(place(group.grid.as_deref(), group.level), &group.total));
+    let total = row(["Total".to_owned(), String::new()], &summary.total);
+    table::write(out, &["Grid", "Level", "Cells", "Actors", "Actor files", "Packages"], groups.chain([total]))
 }
 
 fn tally(groups: &[FindingGroup]) -> Tally {

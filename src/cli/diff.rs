@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::project::ProjectOptions;
 use super::{Console, Outcome, snapshot};
 use crate::check::{Diff, Snapshot};
+use crate::config::budgets::names_map;
 use crate::report::diff::{write_markdown, write_text};
 use crate::report::findings::Detail;
 use crate::support::wording::{counted, listed};
@@ -43,16 +44,7 @@ enum Format {
 
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let old = state_at(&args.old, &args.options, console)?;
-    // The old side has settled which map is meant, unless the new project has none of that name.
-    let is_there = || args.options.open(&args.new).is_ok_and(|open| open.project.find_map(&old.map).is_ok());
-    let mut options = args.options.clone();
-    if options.maps.is_empty() && args.new.is_dir() && is_there() {
-        options.maps.push(old.map.to_string());
-    }
-    let new = state_at(&args.new, &options, console)?;
-    if old.map != new.map {
-        console.warn(format_args!("comparing two different maps, {} and {}", old.map, new.map));
-    }
+    let new = counterpart(&old.map, &args.new, &args.options, console)?;
     let diff = Diff::between(&old, &new);
     let detail = if args.all { Detail::All } else { Detail::Grouped };
     match args.format {
@@ -63,8 +55,28 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     Ok(if diff.is_empty() { Outcome::Passed } else { Outcome::Failed })
 }
 
+/// The other side of a diff of `map`. That settles which map is meant, unless `--map` names another or the project
+/// has none of that name.
+pub(super) fn counterpart(
+    map: &str,
+    path: &Path,
+    options: &ProjectOptions,
+    console: &Console,
+) -> anyhow::Result<Snapshot> {
+    let mut options = options.clone();
+    let is_meant = options.maps.iter().all(|name| names_map(name, map));
+    if is_meant && path.is_dir() && options.open(path)?.project.find_map(map).is_ok() {
+        options.maps = vec![map.to_owned()];
+    }
+    let state = state_at(path, &options, console)?;
+    if !state.map.matches(map) {
+        console.warn(format_args!("comparing two different maps, {map} and {}", state.map));
+    }
+    Ok(state)
+}
+
 /// One side of a diff: a snapshot file, or a project's map as it is now.
-pub(super) fn state_at(path: &Path, options: &ProjectOptions, console: &Console) -> anyhow::Result<Snapshot> {
+fn state_at(path: &Path, options: &ProjectOptions, console: &Console) -> anyhow::Result<Snapshot> {
     if !Snapshot::is_at(path) {
         return snapshot::take(&options.open(path)?, console);
     }

@@ -1,8 +1,8 @@
 //! `worldcook explain`.
 
 use super::project::ProjectArgs;
-use super::{Console, Outcome};
-use crate::check::{self, Explainer, Scene, find_actor};
+use super::{Console, Outcome, TextOrJson};
+use crate::check::{self, Explainer, PlacedWorld, find_actor};
 use crate::report::answers::write_explanation;
 
 const EXAMPLES: &str = "Examples:
@@ -12,9 +12,9 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    #[arg(long, value_enum, default_value = "text")]
     /// How to print the account
-    format: Format,
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
     #[command(flatten)]
     project: ProjectArgs,
     /// The actor's label, name, GUID or file. The end of the file's path is enough
@@ -22,22 +22,16 @@ pub(super) struct Args {
     actor: String,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let open = args.project.open()?;
     let (world, generation) = open.generate(console)?;
-    let scene = Scene::new(&world, &generation);
-    let (first, others) = find_actor(&scene, &args.actor)?;
+    let placed = PlacedWorld::new(&world, &generation);
+    let (first, others) = find_actor(&placed, &args.actor)?;
     let explanation =
-        Explainer::new(&scene).explain(first, &others, check::findings(&world, &generation, &open.config));
+        Explainer::new(&placed).explain(first, &others, check::findings(&world, &generation, &open.config));
     match args.format {
-        Format::Text => console.print_styled(|out| write_explanation(out, &explanation))?,
-        Format::Json => console.print_json(&explanation)?,
+        TextOrJson::Text => console.print_styled(|out| write_explanation(out, &explanation))?,
+        TextOrJson::Json => console.print_json(&explanation)?,
     }
     Ok(Outcome::Passed)
 }

@@ -78,7 +78,7 @@ fn list_maps(args: &Args, project: &OpenProject, maps: &[&MapFile], console: &Co
         rows.push(MapRow { map: map.package(), file: map.file(), summary });
     }
     Ok(match args.format {
-        TextOrJson::Json => console.print_json(&serde_json::json!({"format_version": 1, "maps": rows})),
+        TextOrJson::Json => console.print_json(&serde_json::json!({"maps": rows})),
         TextOrJson::Text => console.print(|out| {
             table::write(out, &["Map", "Engine", "Streaming", "Actors", "Layers", "File"], rows.iter().map(table_row))
         }),
@@ -161,7 +161,7 @@ fn print_files(files: &BTreeMap<Box<str>, InputState>, format: TextOrJson, conso
         TextOrJson::Json => {
             let rows: Vec<_> =
                 files.iter().map(|(file, state)| serde_json::json!({"file": file, "state": state})).collect();
-            console.print_json(&serde_json::json!({"format_version": 1, "files": rows}))
+            console.print_json(&serde_json::json!({"files": rows}))
         }
     }
 }

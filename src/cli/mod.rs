@@ -6,8 +6,6 @@
 mod actors;
 mod build;
 mod cells;
-mod cells_export;
-mod cells_show;
 mod codes;
 mod completions;
 mod console;

@@ -1,15 +1,15 @@
 //! `worldcook report`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 
 use super::project::{OpenProject, ProjectArgs};
 use super::{Console, Outcome, diff};
 use crate::Progress;
-use crate::build::{self, RunOptions, minimap, stats};
+use crate::build::{self, RunOptions, Scene, minimap, stats};
 use crate::check::simulate::{Scenario, Stage};
-use crate::check::{self, Diff, Scene, Snapshot, Verdict, budgets};
+use crate::check::{self, Diff, PlacedWorld, Snapshot, Verdict, budgets};
 use crate::config::Config;
 use crate::finding::Tally;
 use crate::report::html::{Contents, Replay, Report, Survey};
@@ -27,7 +27,7 @@ The page opens from disk and loads nothing from the network. Findings do not cha
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// The page to write
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, short, value_name = "FILE.html")]
     out: PathBuf,
     /// Mark what changed since this older project, or since a file that `worldcook snapshot` saved
     #[arg(long, value_name = "OLD_PROJECT")]
@@ -54,13 +54,13 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let open = args.project.open()?;
     let (world, generation) = open.generate(console)?;
     add_configured(&mut scenarios, &open.config, world.map())?;
-    let (scene, stage) = (Scene::new(&world, &generation), Stage::new(generation.manifest(&world))?);
+    let (placed, stage) = (PlacedWorld::new(&world, &generation), Stage::new(generation.manifest(&world))?);
 
     console.start("Checking", None);
     let mut findings = check::findings(&world, &generation, &open.config);
     let diff = args.against.as_deref().map(|old| {
-        let old = older_state(old, &args.project, world.map(), console)?;
-        anyhow::Ok(Diff::between(&old, &Snapshot::of(&scene, findings.clone())))
+        let old = diff::counterpart(world.map(), old, &args.project.options, console)?;
+        anyhow::Ok(Diff::between(&old, &Snapshot::of(&placed, findings.clone())))
     });
     let diff = diff.transpose()?;
     findings.extend(budgets::findings(&open.project, &world, &generation, &open.config)?);
@@ -70,12 +70,12 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let budgets = open.config.budgets.for_map(world.map());
     let replays = scenarios.iter().map(|scenario| Replay::of(&stage, scenario)).collect::<Result<_, _>>()?;
     let surveys = Survey::all(&stage, &budgets)?;
-    let contents = (!args.no_geometry).then(|| contents(&args, &open, &scene, console)).transpose();
+    let contents = (!args.no_geometry).then(|| contents(&args, &open, &placed, console)).transpose();
     let contents = contents.context("cannot read the geometry, which --no-geometry leaves out")?;
 
     console.start("Writing the page", None);
     let report = Report {
-        scene: &scene,
+        placed: &placed,
         stage: &stage,
         findings: &findings,
         budgets: &budgets,
@@ -103,22 +103,14 @@ fn add_configured(scenarios: &mut Vec<Scenario>, config: &Config, map: &str) -> 
     Ok(())
 }
 
-/// The same map in the older project, if it has one of that name.
-fn older_state(path: &Path, project: &ProjectArgs, map: &str, console: &Console) -> anyhow::Result<Snapshot> {
-    let mut options = project.options.clone();
-    if path.is_dir() && options.open(path)?.project.find_map(map).is_ok() {
-        options.maps = vec![map.to_owned()];
-    }
-    let old = diff::state_at(path, &options, console)?;
-    if old.map.as_str() != map {
-        console.warn(format_args!("comparing two different maps, {} and {map}", old.map));
-    }
-    Ok(old)
-}
-
-fn contents(args: &Args, open: &OpenProject, scene: &Scene, console: &Console) -> Result<Contents, build::Error> {
-    let scene = build::Scene::new(&open.project, scene.world, scene.generation)?;
-    let scene = args.meshes.iter().try_fold(scene, build::Scene::with_meshes)?;
+fn contents(
+    args: &Args,
+    open: &OpenProject,
+    placed: &PlacedWorld,
+    console: &Console,
+) -> Result<Contents, build::Error> {
+    let scene = Scene::new(&open.project, placed.world, placed.generation)?;
+    let scene = args.meshes.iter().try_fold(scene, Scene::with_meshes)?;
     let triangles = stats::triangles_by_cell(&scene, &RunOptions::default().progress(console))?;
     console.start("Drawing the minimap", None);
     let minimap = minimap::render(&scene, args.minimap_size)?;

@@ -8,6 +8,7 @@ use crate::check::simulate::Scenario;
 use crate::config::Config;
 use crate::cooked::Manifest;
 use crate::source::text::schema::{ActorFile, LevelFile};
+use crate::support::json;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -37,13 +38,14 @@ enum Kind {
 }
 
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
-    console.print_json(&match args.kind {
+    let schema = match args.kind {
         Kind::Config => schema_for!(Config),
         Kind::World => schema_for!(LevelFile),
         Kind::Actor => schema_for!(ActorFile),
         Kind::Scenario => schema_for!(Scenario),
         Kind::Manifest => schema_for!(Manifest),
         Kind::Findings => schema_for!(Verdict),
-    })?;
+    };
+    console.print(|out| json::write(out, &schema))?;
     Ok(Outcome::Passed)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::project::{OpenProject, ProjectArgs};
 use super::{Console, Outcome};
 use crate::Progress;
-use crate::check::{self, Scene, Snapshot};
+use crate::check::{self, PlacedWorld, Snapshot};
 use crate::support::wording::counted;
 
 const EXAMPLES: &str = "Examples:
@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// The file to write: compressed JSON, or plain JSON if its name ends in .json
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
     project: ProjectArgs,
@@ -38,5 +38,5 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
 pub(super) fn take(open: &OpenProject, console: &Console) -> anyhow::Result<Snapshot> {
     let (world, generation) = open.generate(console)?;
     console.start("Reading contents", None);
-    Ok(Snapshot::of(&Scene::new(&world, &generation), check::findings(&world, &generation, &open.config)))
+    Ok(Snapshot::of(&PlacedWorld::new(&world, &generation), check::findings(&world, &generation, &open.config)))
 }

@@ -114,7 +114,7 @@ impl Config {
         }
         // A later format's keys would otherwise be called unknown.
         let version = toml::from_str::<Version>(text).map_err(|error| located(&error, text))?.format_version;
-        versioned::require(version.unwrap_or(1), FORMAT_VERSION)?;
+        versioned::require(version.unwrap_or(1).into(), FORMAT_VERSION).map_err(|error| error.to_string())?;
         let config: Self = toml::from_str(text).map_err(|error| located(&error, text))?;
         config.defect().map_or(Ok(config), Err)
     }

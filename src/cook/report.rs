@@ -103,11 +103,6 @@ pub struct WrittenCell {
 impl Summary {
     pub(super) fn new(manifest: &Manifest, generation: &Generation, findings: Vec<FindingGroup>) -> Self {
         let placed = generation.placements.iter().filter(|placement| placement.rule != PlacementRule::Filtered);
-        Self { clusters: placed.count() as u64, findings, ..Self::of_manifest(manifest) }
-    }
-
-    /// Without the clusters and the findings, of which a manifest says nothing.
-    pub(crate) fn of_manifest(manifest: &Manifest) -> Self {
         let mut total = Totals::default();
         let mut groups = BTreeMap::<_, Totals>::new();
         for cell in &manifest.cells {
@@ -123,9 +118,10 @@ impl Summary {
             map: manifest.map.clone(),
             engine: manifest.engine.clone(),
             engine_reason: manifest.engine_reason.clone(),
+            clusters: placed.count() as u64,
             total,
             groups: groups.collect(),
-            ..Self::default()
+            findings,
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::support::versioned;
+
 /// A file of a cook could not be read.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {kind}", path.display())]
@@ -22,7 +24,7 @@ pub enum ErrorKind {
     #[error("{0}")]
     Io(io::Error),
     /// A later release of worldcook wrote the file, in this version of the format.
-    #[error("it is in format version {0}, which is newer than this worldcook reads; upgrade worldcook")]
+    #[error("{}", versioned::Error::Newer(*.0))]
     NewerFormat(u64),
     /// The file is not as worldcook wrote it. The text says where.
     #[error("{0}")]
@@ -42,6 +44,13 @@ impl Error {
 }
 
 impl ErrorKind {
+    pub(super) fn of_version(error: versioned::Error) -> Self {
+        match error {
+            versioned::Error::Newer(version) => Self::NewerFormat(version),
+            versioned::Error::Zero => Self::Damaged(error.to_string()),
+        }
+    }
+
     pub(super) fn at(self, path: &Path) -> Error {
         Error { path: path.to_owned(), kind: self }
     }

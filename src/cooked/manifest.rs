@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ErrorKind;
 use super::error::require;
+use crate::support::versioned;
 use crate::world::{Aabb, DVec3, DataLayerOperator, DataLayerState, Guid, HashKind, LoadFilter};
 
 /// The grids, data layers and cells of one cooked map.
@@ -42,22 +43,13 @@ impl Manifest {
     pub(crate) const FORMAT_VERSION: u32 = 1;
 
     pub(super) fn parse(text: &str) -> Result<Self, ErrorKind> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u64,
-        }
-
         let parsed = serde_json::from_str::<Self>(text);
-        // A newer manifest need not have this one's shape.
         let version = match &parsed {
-            Ok(manifest) => Some(manifest.format_version.into()),
-            Err(_) => serde_json::from_str::<Versioned>(text).ok().map(|header| header.format_version),
+            Ok(manifest) => versioned::require(manifest.format_version.into(), Self::FORMAT_VERSION),
+            Err(_) => versioned::require_if_stated(text, Self::FORMAT_VERSION),
         };
-        if let Some(newer) = version.filter(|&version| version > Self::FORMAT_VERSION.into()) {
-            return Err(ErrorKind::NewerFormat(newer));
-        }
+        version.map_err(ErrorKind::of_version)?;
         let manifest = parsed.map_err(|error| ErrorKind::Damaged(format!("it is not a sound manifest: {error}")))?;
-        require!(manifest.format_version > 0, "its format version is 0");
         require!(!manifest.cells.is_empty(), "it lists no cell, not even the persistent level");
         Ok(manifest)
     }

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::block::{BlockReader, Section};
 use super::error::require;
 use super::{Error, ErrorKind, FileEntry, Table};
+use crate::support::versioned;
 
 const MAGIC: [u8; 8] = *b"\x89WCCELL\n";
 const FORMAT_VERSION: u32 = 1;
@@ -83,11 +84,8 @@ fn read_header(source: &mut impl Read) -> Result<u64, ErrorKind> {
         }
     })?;
     require!(magic == MAGIC, "it does not start as a cell package does");
-    match u32::from_le_bytes(version) {
-        FORMAT_VERSION => Ok((magic.len() + version.len()) as u64),
-        0 => Err(ErrorKind::Damaged("its format version is 0".to_owned())),
-        newer => Err(ErrorKind::NewerFormat(newer.into())),
-    }
+    versioned::require(u32::from_le_bytes(version).into(), FORMAT_VERSION).map_err(ErrorKind::of_version)?;
+    Ok((magic.len() + version.len()) as u64)
 }
 
 /// How far the payload has been read.

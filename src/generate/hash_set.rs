@@ -5,10 +5,7 @@ use glam::DVec3;
 use super::placement::fit_level;
 use super::{CellCoord, PlacementRule};
 use crate::world::rules::HashSetRules;
-use crate::world::{Aabb, BoundsMethod, Grid};
-
-/// Half the height of a 2D cell: the engine's "half the world".
-const HALF_WORLD: f64 = 4_398_046_511_104.0;
+use crate::world::{Aabb, BoundsMethod, Grid, HALF_WORLD};
 
 pub(super) struct LooseGrid {
     cell_size: f64,

@@ -60,10 +60,7 @@ impl Generation {
 /// Any layer will do in a spatial hash. In a hash set, the actor's partition must have an HLOD setup with the layer.
 fn has_setup_for(world: &World, grid: GridId, layer: &Name) -> bool {
     let grids = &world.settings.grids;
-    let own = &grids[grid.index()];
-    let partition = own.hlod_setup.as_ref().map_or(&own.name, |setup| &setup.partition);
-    let mut setups =
-        grids.iter().filter(|grid| grid.hlod_setup.as_ref().is_some_and(|setup| setup.partition == *partition));
+    let mut setups = grids[grid.index()].hlod_setups(grids);
     world.settings.hash == HashKind::Spatial || setups.any(|setup| setup.hlod_layers.contains(layer))
 }
 

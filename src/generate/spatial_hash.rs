@@ -46,7 +46,7 @@ impl<'a> SpatialGrid<'a> {
 
     /// The cell's square, with the Z range of `content`.
     pub fn cell_bounds(&self, cell: CellCoord, content: &Aabb) -> Aabb {
-        let side = self.side(cell.level);
+        let side = self.grid.cell_side(cell.level);
         let position = DVec2::new(cell.position[0] as f64, cell.position[1] as f64);
         let min = self.grid.origin.xy() + (position - self.shift()) * side;
         Aabb { min: min.extend(content.min.z), max: (min + side).extend(content.max.z) }
@@ -61,17 +61,13 @@ impl<'a> SpatialGrid<'a> {
     }
 
     fn coordinates(&self, level: u8, point: DVec2) -> DVec2 {
-        ((point - self.grid.origin.xy()) / self.side(level) + self.shift()).floor()
+        ((point - self.grid.origin.xy()) / self.grid.cell_side(level) + self.shift()).floor()
     }
 
     /// The lowest and the highest coordinates of a level below the top.
     fn range(&self, level: u8) -> (DVec2, DVec2) {
         let half = 2f64.powi(i32::from(self.top_level - level) - 1);
         (DVec2::splat(-half), DVec2::splat(if self.switches.aligned { half - 1.0 } else { half }))
-    }
-
-    fn side(&self, level: u8) -> f64 {
-        self.grid.cell_size * 2f64.powi(level.into())
     }
 
     /// Without alignment, a cell is centred on the origin.

@@ -16,7 +16,6 @@ type Sightings<'a> = BTreeMap<(&'a str, Option<Guid>), [usize; 2]>;
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {
-    pub format_version: u32,
     /// False if the engine's log stops before its cells, so that only who takes part is compared.
     pub cells_compared: bool,
     /// Each instance of an embedded level's actor counts.
@@ -62,7 +61,6 @@ impl Comparison {
     /// `ours` is the log of `world`.
     pub fn new(engine: &ParsedLog, ours: &ParsedLog, world: &World) -> Self {
         let mut comparison = Self {
-            format_version: 1,
             cells_compared: engine.has_cells && ours.has_cells,
             actors: Score::default(),
             clusters: Score::default(),

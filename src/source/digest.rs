@@ -2,16 +2,15 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::project::MapFormat;
 use super::scan::ends_with;
-use crate::support::text_file;
+use crate::support::{digest, text_file};
 
 /// The keys of a text actor that a diff compares one by one. Snapshots store digests, so the list is fixed.
 const KEYS_COMPARED_APART: [&str; 16] = [
@@ -61,21 +60,14 @@ impl fmt::Display for ContentsDigest {
 }
 
 pub(crate) fn contents_digest(path: &Path) -> io::Result<ContentsDigest> {
-    let mut hasher = Xxh3::new();
     if ends_with(&*path.to_string_lossy(), MapFormat::Text.actor_ending()) {
         let mut actor: serde_json::Map<String, Value> =
             serde_json::from_str(&text_file::read(path, text_file::SMALL_FILE_LIMIT)?)?;
         actor.retain(|key, _| !KEYS_COMPARED_APART.contains(&key.as_str()));
         let mut rest = Value::Object(actor);
         rest.sort_all_objects();
-        hasher.update(rest.to_string().as_bytes());
-        return Ok(ContentsDigest::Rest(format!("{:016x}", hasher.digest())));
+
+        return Ok(ContentsDigest::Rest(format!("{:016x}", digest::of(rest.to_string().as_bytes()))));
     }
-    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        let length = chunk.len();
-        hasher.update(chunk);
-        file.consume(length);
-    }
-    Ok(ContentsDigest::File(format!("{:016x}", hasher.digest())))
+    Ok(ContentsDigest::File(format!("{:016x}", digest::of_reader(File::open(path)?)?.1)))
 }

@@ -19,6 +19,7 @@ pub(crate) mod write;
 
 pub(crate) use digest::{ContentsDigest, contents_digest};
 pub use error::Error;
+pub(crate) use error::FileFault;
 pub(crate) use project::names_a_project;
 pub use project::{MapFile, Project};
 pub(crate) use project::{MapFormat, MapKind};

@@ -31,7 +31,7 @@ pub(crate) struct Layout {
     /// In the manifest's order.
     pub grids: Vec<Grid>,
     pub non_spatial: Vec<CellId>,
-    pub(super) gates: Vec<Gate>,
+    pub gates: Vec<Gate>,
     /// For each data layer, the place of its parent.
     pub(super) layer_parents: Vec<Option<usize>>,
     cell_gates: Vec<u32>,
@@ -61,13 +61,15 @@ pub(crate) enum Metric {
     Solid,
 }
 
-/// What cells with the same grid, data layers and content bundle have in common.
-#[derive(Debug)]
-pub(super) struct Gate {
+/// What cells with the same grid, data layers and content bundle have in common, as places in the manifest's lists.
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct Gate {
     pub grid: Option<usize>,
     pub layers: Vec<usize>,
     pub bundle: Option<usize>,
+    #[serde(skip)]
     pub priority: i32,
+    #[serde(skip)]
     pub blocks: bool,
 }
 
@@ -157,7 +159,7 @@ impl Layout {
     }
 
     #[inline]
-    pub(super) fn gate_index(&self, cell: CellId) -> usize {
+    pub fn gate_index(&self, cell: CellId) -> usize {
         self.cell_gates[cell.index()] as usize
     }
 

@@ -1,19 +1,18 @@
-//! Reads JSON that people write, with errors that say where and what.
+//! JSON for people: read with errors that say where and what, and written indented.
 
-use std::path::Path;
+use std::io::{self, Write};
 
-use serde::de::DeserializeOwned;
-
-use super::{suggest, text_file};
+use super::suggest;
 
 /// The cause, with its line and column if it has them. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Error(String);
 
-/// Reads a file of at most `limit` bytes, in any encoding that [`text_file`] takes.
-pub(crate) fn read<T: DeserializeOwned>(path: &Path, limit: u64) -> Result<T, Error> {
-    parse(&text_file::read(path, limit).map_err(|error| Error(error.to_string()))?)
+/// Indented, and with a line end after it.
+pub(crate) fn write(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }
 
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, Error> {

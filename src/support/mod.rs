@@ -15,6 +15,11 @@ pub(crate) mod stamp;
 pub(crate) mod suggest;
 pub(crate) mod table;
 pub(crate) mod text_file;
-#[cfg(feature = "project")]
 pub(crate) mod versioned;
 pub(crate) mod wording;
+
+/// How many rounds a fuzz test runs: `WORLDCOOK_FUZZ_ITERATIONS`, or a number that keeps the test quick.
+#[cfg(test)]
+pub(crate) fn fuzz_iterations(quick: usize) -> usize {
+    std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(quick, |count| count.parse().expect("a number of iterations"))
+}

@@ -7,8 +7,12 @@ use std::time::Duration;
 
 /// Writes `path` whole or not at all, making its folder if need be. Errors name the file.
 pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    write_unnamed(path, contents)
-        .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
+    write_unnamed(path, contents).map_err(|error| cannot_write(path, error))
+}
+
+/// Puts the file's name into an error.
+pub(crate) fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }
 
 fn write_unnamed(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -170,7 +170,7 @@ fn rotate(rotation: DQuat, vector: DVec3) -> DVec3 {
 /// A rotation as the editor shows it, in degrees.
 ///
 /// The platforms' own trigonometry differs in the last bit, and a cook must not; so this uses `libm`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rotator {
     pub pitch: f64,
     pub yaw: f64,

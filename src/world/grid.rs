@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Name;
 
+/// Half the side of the largest world that the engine supports, and so half the height of a 2D cell.
+pub(crate) const HALF_WORLD: f64 = 4_398_046_511_104.0;
+
 /// Which of the engine's two schemes divides the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -116,6 +119,21 @@ impl Grid {
             hlod_layers: Vec::new(),
             hlod_setup: None,
         }
+    }
+
+    /// The side of a cell at `level`.
+    pub fn cell_side(&self, level: u8) -> f64 {
+        self.cell_size * 2f64.powi(level.into())
+    }
+
+    /// The name of the partition that this grid is the main layer or an HLOD setup of.
+    pub fn partition(&self) -> &Name {
+        self.hlod_setup.as_ref().map_or(&self.name, |setup| &setup.partition)
+    }
+
+    /// The HLOD setups among `grids` that belong to this grid's partition.
+    pub fn hlod_setups<'a>(&self, grids: &'a [Self]) -> impl Iterator<Item = &'a Self> + Clone {
+        grids.iter().filter(|grid| grid.hlod_setup.is_some() && grid.partition() == self.partition())
     }
 
     pub fn is_hlod(&self) -> bool {

@@ -12,6 +12,7 @@ mod hlod;
 mod level;
 mod map;
 mod name;
+mod pose;
 mod release;
 pub(crate) mod rules;
 
@@ -23,13 +24,14 @@ pub use geometry::{Aabb, Transform};
 pub(crate) use geometry::{OrientedBox, Rotator};
 pub use glam::{DQuat, DVec3};
 pub use grid::HashKind;
-pub(crate) use grid::{BoundsMethod, Grid, GridLayout, HlodSetup, SpatialSwitches};
+pub(crate) use grid::{BoundsMethod, Grid, GridLayout, HALF_WORLD, HlodSetup, SpatialSwitches};
 pub use guid::{Guid, ParseGuidError};
 pub(crate) use hlod::{HlodLayer, HlodLayerKind, HlodRecord, HlodSource};
 pub(crate) use level::{ActorId, Level, LevelId, PackageRoot};
 pub use map::World;
 pub(crate) use map::{EngineChoice, Input, InputRole, InputState, PartitionSettings};
 pub use name::Name;
+pub(crate) use pose::Pose;
 pub use release::{ParseReleaseError, Release};
 
 /// Defines an index into one particular list, so that indices into different lists cannot be mixed up.

@@ -6,11 +6,11 @@ use std::path::Path;
 use fastrand::Rng;
 use worldcook::cooked::{self, Cook, Package};
 
-use crate::common::{Scratch, read_tree};
+use crate::common::{Scratch, fuzz_iterations, read_tree};
 use crate::spec_decoder::{assemble, blocks};
 
 fn seeds() -> impl Iterator<Item = Rng> {
-    let count = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(2000, |count| count.parse().unwrap());
+    let count = fuzz_iterations(2000);
     (0..count).map(Rng::with_seed)
 }
 

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::common::{Scratch, read_tree};
+use crate::common::{Scratch, fuzz_iterations, read_tree};
 use crate::worlds::*;
 
 fn write_times(out: &Path) -> BTreeMap<String, SystemTime> {
@@ -163,7 +163,7 @@ impl Editor {
 
 #[test]
 fn fuzz_after_random_edits_a_cook_equals_a_fresh_one() {
-    let rounds = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(60, |count| count.parse::<u64>().unwrap() / 100);
+    let rounds = fuzz_iterations(6000) / 100;
     let project = Scratch::text_world(map(), [instance("I", "/Game/Maps/House", 0)]);
     project.add_level("House", json!({}), []);
     let (mut editor, out) = (Editor { random: Rng::with_seed(5), project, flags: Vec::new() }, Scratch::new());

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::{Run, command};
+use crate::common::{Run, command, fuzz_iterations};
 use crate::worlds::*;
 
 #[test]
 fn fuzz_config_baseline_snapshot_and_change_list() {
-    let rounds = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(15, |count| count.parse().unwrap());
+    let rounds = fuzz_iterations(15);
     let sample =
         |file: &str| fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/v1").join(file)).unwrap();
     let list = format!(

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::common::{Run, Scratch, fixture};
+use crate::common::{Run, Scratch, fixture, fuzz_iterations};
 use crate::worldcook;
 use crate::worlds::{cook, street, street_cell, with};
 
@@ -152,7 +152,7 @@ fn fuzz_a_scenario_with_any_numbers_plays_or_is_refused() {
     let project = street();
     let sample = include_str!("../released/v1/scenario/every-key.json");
     let numbers = ["0", "-1", "1e-300", "1e300", "0.001", "1000", "1e15", "null", "[]", "18446744073709551616"];
-    let count = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(40, |count| count.parse().unwrap());
+    let count = fuzz_iterations(40);
     let mut rng = fastrand::Rng::with_seed(7);
     for _ in 0..count {
         let mut text = sample.to_owned();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Scratch, read_tree};
+use crate::common::{Scratch, fuzz_iterations, read_tree};
 use crate::places::{assert_is_village, village};
 use crate::sketch::*;
 use crate::worldcook;
@@ -109,7 +109,7 @@ fn marks_utf_16_and_crlf_change_nothing() {
 
 #[test]
 fn fuzz_mutated_text_never_panics() {
-    let iterations = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(300, |count| count.parse().unwrap());
+    let iterations = fuzz_iterations(300);
     let project = Scratch::copy_of(&released("text-world"));
     let files: Vec<_> = read_tree(project.path()).into_iter().collect();
     let values = [

@@ -59,7 +59,7 @@ mod tests {
 
     #[test]
     fn fuzz_damaged_files_are_refused_without_a_panic() {
-        let rounds = std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(3000, |count| count.parse().unwrap());
+        let rounds = crate::support::fuzz_iterations(3000);
         let sound = glb_of(DMat4::IDENTITY);
         let mut random = fastrand::Rng::with_seed(11);
         for _ in 0..rounds {

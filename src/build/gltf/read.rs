@@ -12,6 +12,7 @@ use gltf::json::{self, Index, Root};
 use super::accessor::Buffers;
 use super::{CENTIMETRES_PER_METRE, position_from_gltf, swap_axes};
 use crate::build::mesh::{self, MAX_TRIANGLES, Material, Mesh, Section, Shape};
+use crate::source::FileFault;
 use crate::support::text_file;
 use crate::support::wording::grouped;
 use crate::world::Name;
@@ -69,7 +70,7 @@ pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
         return Err("it is not a regular file".to_owned());
     }
     let bytes = text_file::read_bytes(path, FILE_LIMIT).map_err(|cause| cause.to_string())?;
-    if bytes.starts_with(b"version https://git-lfs") {
+    if FileFault::refuse_lfs_pointer(&bytes).is_err() {
         return Err("it is a Git LFS pointer; fetch it with `git lfs pull`".to_owned());
     }
     Ok(bytes)

@@ -104,10 +104,9 @@ fn spatial_grid(grids: &mut Vec<Grid>, source: &Grid, layer: &HlodLayer, level: 
 fn setup(world: &mut World, source: &Grid, layer: &HlodLayer) -> Name {
     let goes_by_name = world.rules().hash_set.setups_go_by_name;
     let grids = &mut world.settings.grids;
-    let partition = source.hlod_setup.as_ref().map_or(&source.name, |setup| &setup.partition);
+    let partition = source.partition();
     let by_layer = Name::new(&format!("{partition}:{}", layer.path.short()));
-    let setups =
-        grids.iter().filter(|grid| grid.hlod_setup.as_ref().is_some_and(|setup| setup.partition == *partition));
+    let setups = source.hlod_setups(grids);
     if let Some(grid) = setups.clone().find(|grid| grid.hlod_layers.contains(&layer.path)) {
         return if goes_by_name { grid.name.clone() } else { by_layer };
     }

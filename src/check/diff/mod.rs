@@ -17,7 +17,6 @@ use crate::world::{Aabb, Guid, Name};
 
 #[derive(Serialize)]
 pub(crate) struct Diff {
-    pub format_version: u32,
     pub map: Name,
     pub settings: Vec<SettingChange>,
     /// By status and label. Unchanged actors are not among them.
@@ -91,7 +90,6 @@ impl Diff {
         let mut findings_new = findings_only_in(new, old);
         name_removed_targets(&mut findings_new, &actors);
         Self {
-            format_version: 1,
             map: new.map.clone(),
             settings: setting_changes(old, new),
             actors,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::state::ActorState;
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::finding::Finding;
 use crate::generate::LayerLookup;
 use crate::source::contents_digest;
@@ -47,28 +47,28 @@ pub(crate) struct Error {
 
 impl Snapshot {
     /// Reads every actor's file whole, to tell later whether its contents changed.
-    pub fn of(scene: &Scene, findings: Vec<Finding>) -> Self {
+    pub fn of(placed: &PlacedWorld, findings: Vec<Finding>) -> Self {
         let mut cells_of = FxHashMap::<(LevelId, ActorId), Vec<u32>>::default();
-        for (index, cell) in (0..).zip(&scene.generation.cells) {
+        for (index, cell) in (0..).zip(&placed.generation.cells) {
             for &instance in &cell.actors {
-                let cells = cells_of.entry((scene.level_of(instance), instance.actor)).or_default();
+                let cells = cells_of.entry((placed.level_of(instance), instance.actor)).or_default();
                 if cells.last() != Some(&index) {
                     cells.push(index);
                 }
             }
         }
         let all: Vec<_> =
-            scene.levels().flat_map(|(id, level, _)| level.actors().map(move |(actor, _)| (id, actor))).collect();
+            placed.levels().flat_map(|(id, level, _)| level.actors().map(move |(actor, _)| (id, actor))).collect();
         let state = |key @ (id, actor_id): (LevelId, ActorId)| {
-            let (level, plan) = (scene.world.level(id), scene.generation.plan(id));
+            let (level, plan) = (placed.world.level(id), placed.generation.plan(id));
             let actor = level.actor(actor_id);
             let members =
                 plan.cluster_of(actor_id).map(|cluster| plan.members(cluster)).filter(|members| members.len() > 1);
             // Actors that share their level's file would all seem to change whenever it is saved.
-            let digest = (actor.file != level.file).then(|| contents_digest(&scene.world.path_of(&actor.file)));
+            let digest = (actor.file != level.file).then(|| contents_digest(&placed.world.path_of(&actor.file)));
             ActorState {
                 level: (id != LevelId::MAP).then(|| level.package.clone()),
-                data_layers: scene.saved_layer_names(actor).map(Name::new).collect(),
+                data_layers: placed.saved_layer_names(actor).map(Name::new).collect(),
                 cells: cells_of.get(&key).cloned().unwrap_or_default(),
                 cluster: members.map(|members| members[0].index() as u32),
                 contents: digest.and_then(Result::ok),
@@ -77,12 +77,12 @@ impl Snapshot {
         };
         Self {
             format_version: FORMAT_VERSION,
-            map: scene.world.map().clone(),
-            settings: settings(scene.world),
-            cells: scene.generation.cells.iter().map(|cell| (cell.name.clone(), cell.actors.len())).collect(),
+            map: placed.world.map().clone(),
+            settings: settings(placed.world),
+            cells: placed.generation.cells.iter().map(|cell| (cell.name.clone(), cell.actors.len())).collect(),
             actors: all.into_par_iter().map(state).collect(),
-            unresolved_names: unresolved_names(scene),
-            unread_files: scene
+            unresolved_names: unresolved_names(placed),
+            unread_files: placed
                 .world
                 .findings
                 .iter()
@@ -140,9 +140,9 @@ impl Snapshot {
     }
 }
 
-fn unresolved_names(scene: &Scene) -> Vec<(Option<Name>, Guid, String)> {
+fn unresolved_names(placed: &PlacedWorld) -> Vec<(Option<Name>, Guid, String)> {
     let mut names = Vec::new();
-    for (id, level, _) in scene.levels() {
+    for (id, level, _) in placed.levels() {
         let package = (id != LevelId::MAP).then_some(&level.package);
         names.extend(level.unresolved_names.iter().map(|(&guid, name)| (package.cloned(), guid, name.to_string())));
     }

@@ -1,7 +1,7 @@
 //! The steps before placement: where the actor comes from, what it asks for, and what the engine takes from it.
 
 use super::{Account, NAMED, Topic, Value};
-use crate::check::scene::grid_phrase;
+use crate::check::placed_world::grid_phrase;
 use crate::check::ties::{Setting, loses};
 use crate::generate::{BrokenRule, Role};
 use crate::world::ActorId;
@@ -14,9 +14,9 @@ pub(super) fn is_told_alone(rule: &BrokenRule) -> bool {
 
 impl Account<'_> {
     pub(super) fn tell_origin(&mut self) {
-        let scene = self.scene;
-        let above: Vec<_> = scene.instances_above(self.instance.container).take(NAMED).collect();
-        let level = || Value::Text(scene.world.level(self.level).package.to_string());
+        let placed = self.placed;
+        let above: Vec<_> = placed.instances_above(self.instance.container).take(NAMED).collect();
+        let level = || Value::Text(placed.world.level(self.level).package.to_string());
         match above.as_slice() {
             [] => {}
             &[only] => {
@@ -27,15 +27,15 @@ impl Account<'_> {
                 self.say(Topic::Instance, "It is part of {}, which level instance {} places, inside {}.", values);
             }
         }
-        match scene.generation.world_bounds_of(scene.world, self.instance) {
+        match placed.generation.world_bounds_of(placed.world, self.instance) {
             Some(bounds) => self.say(Topic::Bounds, "It spans {}.", [Value::Bounds(bounds)]),
             None => self.say(Topic::Bounds, "It has no bounds.", []),
         }
     }
 
     pub(super) fn tell_absence(&mut self) {
-        let level = self.scene.world.level(self.level);
-        match self.scene.generation.plan(self.level).view(self.instance.actor).role {
+        let level = self.placed.world.level(self.level);
+        match self.placed.generation.plan(self.level).view(self.instance.actor).role {
             Role::EditorOnly => self.say(Topic::Cell, "It is editor only, so it is in no cell.", []),
             Role::MainWorldOnly => self.say(Topic::Cell, "It is main world only, so level instances leave it out.", []),
             Role::Member(_) => {
@@ -48,7 +48,7 @@ impl Account<'_> {
             }
             Role::Embeds(inner) => {
                 self.tell_broken_rules();
-                let inner = self.scene.world.level(inner);
+                let inner = self.placed.world.level(inner);
                 let values = [inner.package.to_string().into(), Value::Count(inner.actor_count())];
                 let template = "It is a level instance, so it is in no cell itself: the actors of {} ({} in all) \
                                 are placed one by one.";
@@ -58,8 +58,8 @@ impl Account<'_> {
     }
 
     pub(super) fn tell_fix_ups(&mut self) {
-        let (scene, id) = (self.scene, self.instance.actor);
-        let plan = scene.generation.plan(self.level);
+        let (placed, id) = (self.placed, self.instance.actor);
+        let plan = placed.generation.plan(self.level);
         let (saved, validated) = (&plan.view(id).saved, &plan.view(id).validated);
         let template = match saved.spatial {
             true => "It asks to be spatially loaded, on {}, with {}.",
@@ -68,18 +68,18 @@ impl Account<'_> {
         self.say(
             Topic::Settings,
             template,
-            [grid_phrase(saved.grid.as_ref()).into(), scene.layers_phrase(saved.layers).into()],
+            [grid_phrase(saved.grid.as_ref()).into(), placed.layers_phrase(saved.layers).into()],
         );
-        if !scene.world.settings.streaming_enabled {
+        if !placed.world.settings.streaming_enabled {
             self.say(Topic::Settings, "The map has streaming turned off, so no actor is spatially loaded.", []);
         }
         if let Some(parent) =
-            scene.actor(self.instance).parent.non_zero().and_then(|guid| scene.world.level(self.level).find(guid))
+            placed.actor(self.instance).parent.non_zero().and_then(|guid| placed.world.level(self.level).find(guid))
         {
-            let own = |setting: Setting| setting.phrase(scene, validated);
+            let own = |setting: Setting| setting.phrase(placed, validated);
             let is_inherited = |&setting: &Setting| {
-                own(setting) != setting.phrase(scene, saved)
-                    && own(setting) == setting.phrase(scene, &plan.view(parent).validated)
+                own(setting) != setting.phrase(placed, saved)
+                    && own(setting) == setting.phrase(placed, &plan.view(parent).validated)
             };
             for setting in Setting::ALL.into_iter().filter(|_| saved != validated).filter(is_inherited) {
                 self.say(
@@ -97,7 +97,7 @@ impl Account<'_> {
 
     fn tell_broken_rules(&mut self) {
         use BrokenRule::*;
-        let level = self.scene.world.level(self.level);
+        let level = self.placed.world.level(self.level);
         for violation in self.explainer.violations.get(&(self.level, self.instance.actor)).into_iter().flatten() {
             match &violation.rule {
                 WorldReferencesSpatial => {
@@ -134,9 +134,9 @@ impl Account<'_> {
     }
 
     fn tell_loss(&mut self, setting: Setting) {
-        let (scene, id) = (self.scene, self.instance.actor);
+        let (placed, id) = (self.placed, self.instance.actor);
         let has = |actor: ActorId| {
-            Value::Text(setting.phrase(scene, &scene.generation.plan(self.level).view(actor).validated))
+            Value::Text(setting.phrase(placed, &placed.generation.plan(self.level).view(actor).validated))
         };
         let Some((spread, hop)) =
             self.explainer.spreads.get(&(self.level, setting)).and_then(|spread| Some((spread, spread.hop(id)?)))

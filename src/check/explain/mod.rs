@@ -10,7 +10,7 @@ pub(crate) use step::{Step, Topic, Value};
 
 use super::border::{Border, level_of};
 use super::listing::ActorRow;
-use super::scene::Scene;
+use super::placed_world::PlacedWorld;
 use super::ties::{Setting, Spread};
 use crate::finding::Finding;
 use crate::generate::{ActorInstance, Placement, Violation};
@@ -23,7 +23,7 @@ const INSTANCES_LISTED: usize = 20;
 
 /// Made once for a world, in linear time. After that, the steps of any actor take constant time.
 pub(crate) struct Explainer<'a> {
-    scene: &'a Scene<'a>,
+    placed: &'a PlacedWorld<'a>,
     spreads: FxHashMap<(LevelId, Setting), Spread>,
     /// The first few that each actor commits.
     violations: FxHashMap<(LevelId, ActorId), Vec<&'a Violation>>,
@@ -34,7 +34,6 @@ pub(crate) struct Explainer<'a> {
 /// What `explain` prints.
 #[derive(Serialize)]
 pub(crate) struct Explanation<'a> {
-    pub format_version: u32,
     pub engine: Release,
     pub actor: ActorRow<'a>,
     pub placement: Option<PlacementFacts<'a>>,
@@ -72,16 +71,16 @@ pub(crate) struct PlacementFacts<'a> {
 /// The steps of one actor, as they are gathered.
 struct Account<'a> {
     explainer: &'a Explainer<'a>,
-    scene: &'a Scene<'a>,
+    placed: &'a PlacedWorld<'a>,
     instance: ActorInstance,
     level: LevelId,
     steps: Vec<Step>,
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(scene: &'a Scene<'a>) -> Self {
+    pub fn new(placed: &'a PlacedWorld<'a>) -> Self {
         let mut violations = FxHashMap::<_, Vec<&Violation>>::default();
-        for violation in &scene.generation.violations {
+        for violation in &placed.generation.violations {
             let own = violations.entry((violation.level, violation.actor)).or_default();
             if own.len() < NAMED && fix_ups::is_told_alone(&violation.rule) {
                 own.push(violation);
@@ -93,19 +92,19 @@ impl<'a> Explainer<'a> {
             links
         };
         Self {
-            scene,
-            spreads: Spread::all(scene),
+            placed,
+            spreads: Spread::all(placed),
             violations,
-            backlinks: scene.generation.levels.iter().map(reversed).collect(),
+            backlinks: placed.generation.levels.iter().map(reversed).collect(),
         }
     }
 
     /// Each step that led the actor to its cell, or that left it out of all.
     pub fn steps(&self, instance: ActorInstance) -> Vec<Step> {
-        let level = self.scene.level_of(instance);
-        let mut account = Account { explainer: self, scene: self.scene, instance, level, steps: Vec::new() };
+        let level = self.placed.level_of(instance);
+        let mut account = Account { explainer: self, placed: self.placed, instance, level, steps: Vec::new() };
         account.tell_origin();
-        match self.scene.generation.placement_of(instance) {
+        match self.placed.generation.placement_of(instance) {
             Some(placement) => {
                 account.tell_fix_ups();
                 account.tell_placing(placement);
@@ -122,7 +121,7 @@ impl<'a> Explainer<'a> {
         others: &[ActorInstance],
         mut findings: Vec<Finding>,
     ) -> Explanation<'a> {
-        let (scene, actor) = (self.scene, self.scene.actor(instance));
+        let (placed, actor) = (self.placed, self.placed.actor(instance));
         findings.retain(|finding| {
             finding.actors.iter().any(|named| named.guid == actor.guid && *named.file == *actor.file)
         });
@@ -133,37 +132,36 @@ impl<'a> Explainer<'a> {
                 .flat_map(|value| if let Value::Actors(actors, _) = value { &actors[..] } else { &[] });
             WordedStep {
                 topic: step.topic,
-                text: step.text(scene),
-                actors: named.map(|&other| scene.actor(other).guid).collect(),
+                text: step.text(placed),
+                actors: named.map(|&other| placed.actor(other).guid).collect(),
             }
         };
         Explanation {
-            format_version: 1,
-            engine: scene.world.release(),
-            actor: ActorRow::new(scene, instance),
-            placement: scene.generation.placement_of(instance).map(|placement| self.facts(placement)),
+            engine: placed.world.release(),
+            actor: ActorRow::new(placed, instance),
+            placement: placed.generation.placement_of(instance).map(|placement| self.facts(placement)),
             steps: self.steps(instance).into_iter().map(word).collect(),
             instance_count: others.len() + 1,
-            other_instances: others.iter().take(INSTANCES_LISTED).map(|&other| ActorRow::new(scene, other)).collect(),
+            other_instances: others.iter().take(INSTANCES_LISTED).map(|&other| ActorRow::new(placed, other)).collect(),
             findings,
         }
     }
 
     fn facts(&self, placement: &Placement) -> PlacementFacts<'a> {
-        let scene = self.scene;
+        let placed = self.placed;
         let (cell, grid, level) =
-            (scene.generation.cell(placement.cell), scene.grid(placement.grid), level_of(scene, placement));
+            (placed.generation.cell(placement.cell), placed.grid(placement.grid), level_of(placed, placement));
         PlacementFacts {
             cell: &cell.name,
             spatial: cell.spatial,
             grid: &grid.name,
-            data_layers: scene.layer_names(cell.layers).collect(),
+            data_layers: placed.layer_names(cell.layers).collect(),
             loading_range: cell.spatial.then_some(grid.loading_range),
-            cluster_size: scene.generation.members_of(placement).count(),
+            cluster_size: placed.generation.members_of(placement).count(),
             cluster_bounds: placement.bounds,
             fit_level: level.map(|_| placement.fit_level),
             level,
-            border: Border::crossed_by(scene, placement),
+            border: Border::crossed_by(placed, placement),
         }
     }
 }

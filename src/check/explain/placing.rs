@@ -2,7 +2,7 @@
 
 use super::Value::{Actors, Bounds, Cell, Count, Length, Text};
 use super::{Account, NAMED, Topic, Value};
-use crate::check::border::{Border, cell_side, footprint, level_of};
+use crate::check::border::{Border, footprint, level_of};
 use crate::generate::{CellId, Placement, PlacementRule};
 use crate::world::{ActorId, DataLayerOperator, GridLayout};
 
@@ -15,7 +15,7 @@ impl Account<'_> {
     }
 
     fn tell_cluster(&mut self, placement: &Placement) {
-        let plan = self.scene.generation.plan(self.level);
+        let plan = self.placed.generation.plan(self.level);
         match (plan.members(placement.cluster).len(), placement.bounds) {
             (1, _) => {
                 return self.say(Topic::Cluster, "No reference ties it to another actor, so it is placed alone.", []);
@@ -32,9 +32,9 @@ impl Account<'_> {
             }
         }
         if let Some(targets) = self.other_ends(&plan.links) {
-            let parent = self.scene.actor(self.instance).parent;
+            let parent = self.placed.actor(self.instance).parent;
             let template = match &targets {
-                Actors(named, _) if named.iter().all(|&target| self.scene.actor(target).guid == parent) => {
+                Actors(named, _) if named.iter().all(|&target| self.placed.actor(target).guid == parent) => {
                     "It is attached to {}."
                 }
                 _ => "It refers to {}.",
@@ -55,7 +55,7 @@ impl Account<'_> {
     }
 
     fn tell_inheritance(&mut self, placement: &Placement) {
-        let (scene, generation) = (self.scene, self.scene.generation);
+        let (placed, generation) = (self.placed, self.placed.generation);
         let container = generation.container(placement.container);
         let Some(instance) = container.instance else { return };
         let own = &generation.plan(self.level).cluster(placement.cluster).streaming;
@@ -66,23 +66,23 @@ impl Account<'_> {
             inherit(if own.spatial { "no spatial loading" } else { "spatial loading" }.to_owned());
         }
         if container.inherited.grid.is_some() && container.inherited.grid != own.grid {
-            inherit(format!("grid {}", scene.grid(placement.grid).name));
+            inherit(format!("grid {}", placed.grid(placement.grid).name));
         }
         if !container.inherited.layers.is_empty() {
-            inherit(scene.layers_phrase(container.inherited.layers));
+            inherit(placed.layers_phrase(container.inherited.layers));
         }
     }
 
     fn tell_level(&mut self, placement: &Placement) {
-        let grid = self.scene.grid(placement.grid);
+        let grid = self.placed.grid(placement.grid);
         let name = || Text(grid.name.to_string());
-        let Some(level) = level_of(self.scene, placement) else {
+        let Some(level) = level_of(self.placed, placement) else {
             return match placement.rule {
                 PlacementRule::Partition => self.say(Topic::Level, "Partition {} does not divide space.", [name()]),
                 _ => self.say(Topic::Level, "It is not spatially loaded, so its bounds play no part.", []),
             };
         };
-        let (number, side) = (|level: u8| Count(level.into()), |level: u8| Length(cell_side(grid, level)));
+        let (number, side) = (|level: u8| Count(level.into()), |level: u8| Length(grid.cell_side(level)));
         let across = match grid.layout {
             GridLayout::Loose { is_2d: false, .. } => {
                 placement.bounds.map_or(0.0, |bounds| bounds.size().max_element())
@@ -91,7 +91,7 @@ impl Account<'_> {
         };
         let fit = [Length(across), number(placement.fit_level), name(), side(placement.fit_level)];
         self.say(Topic::Level, "At {} across, it fits level {} of grid {}, whose cells are {}.", fit);
-        let border = Border::crossed_by(self.scene, placement).map(|border| Text(border.to_string()));
+        let border = Border::crossed_by(self.placed, placement).map(|border| Text(border.to_string()));
         let (topic, template) = match (placement.rule, border) {
             (PlacementRule::TopCell, Some(border)) => {
                 let template =
@@ -121,21 +121,21 @@ impl Account<'_> {
     }
 
     fn tell_cell(&mut self, placement: &Placement) {
-        let (scene, cell) = (self.scene, self.scene.generation.cell(placement.cell));
+        let (placed, cell) = (self.placed, self.placed.generation.cell(placement.cell));
         match cell.actors.len() {
             1 => self.say(Topic::Cell, "It is alone in {}.", [Cell(placement.cell)]),
             count => self.say(Topic::Cell, "It is one of {} actors in {}.", [Count(count), Cell(placement.cell)]),
         }
-        let layers = || Text(scene.layers_phrase(cell.layers));
+        let layers = || Text(placed.layers_phrase(cell.layers));
         if let Some(bounds) = cell.streaming_bounds.filter(|_| cell.spatial) {
-            let range = Length(scene.grid(placement.grid).loading_range);
+            let range = Length(placed.grid(placement.grid).loading_range);
             self.say(Topic::Loading, "It loads when a streaming source is within {} of {}.", [range, Bounds(bounds)]);
         } else if placement.cell == CellId::PERSISTENT || cell.layers.is_empty() {
             self.say(Topic::Loading, "It is always loaded.", []);
         } else {
             self.say(Topic::Loading, "It loads at any distance.", []);
         }
-        match (scene.generation.layer_sets.layers(cell.layers).len(), scene.world.settings.data_layer_operator) {
+        match (placed.generation.layer_sets.layers(cell.layers).len(), placed.world.settings.data_layer_operator) {
             (0, _) => {}
             (1, _) => self.say(Topic::Loading, "It loads only while {} is loaded or activated.", [layers()]),
             (_, DataLayerOperator::Or) => {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::generate::{ActorInstance, CellId};
 use crate::support::wording::{distance, grouped, position};
 use crate::world::Aabb;
@@ -58,14 +58,14 @@ impl Topic {
 }
 
 impl Step {
-    pub fn text(&self, scene: &Scene) -> String {
-        let mut values = self.values.iter().map(|value| value.text(scene));
+    pub fn text(&self, placed: &PlacedWorld) -> String {
+        let mut values = self.values.iter().map(|value| value.text(placed));
         self.template.split("{}").flat_map(|part| [part.to_owned(), values.next().unwrap_or_default()]).collect()
     }
 }
 
 impl Value {
-    pub fn text(&self, scene: &Scene) -> String {
+    pub fn text(&self, placed: &PlacedWorld) -> String {
         match self {
             Self::Text(text) => text.clone(),
             Self::Count(count) => grouped(*count as u64),
@@ -73,9 +73,9 @@ impl Value {
             Self::Bounds(bounds) => {
                 format!("{} to {}", position(bounds.min.to_array()), position(bounds.max.to_array()))
             }
-            Self::Cell(cell) => scene.generation.cell(*cell).name.clone(),
+            Self::Cell(cell) => placed.generation.cell(*cell).name.clone(),
             Self::Actors(actors, more) => {
-                let labels: Vec<_> = actors.iter().map(|&actor| format!("'{}'", scene.actor(actor).label())).collect();
+                let labels: Vec<_> = actors.iter().map(|&actor| format!("'{}'", placed.actor(actor).label())).collect();
                 labels.join(", ")
                     + &if *more > 0 { format!(" and {} more", grouped(*more as u64)) } else { String::new() }
             }

@@ -1,30 +1,30 @@
 //! Actors that a fix-up reaches only through a chain of references.
 
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::check::ties::{Hop, Setting, Spread, loses};
 use crate::config::Thresholds;
 use crate::finding::{Code, Finding};
 use crate::support::wording::grouped;
 use crate::world::{ActorId, LevelId};
 
-pub(super) fn chained_fix_ups(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+pub(super) fn chained_fix_ups(placed: &PlacedWorld, thresholds: &Thresholds) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for ((level, setting), spread) in Spread::all(scene) {
-        let plan = scene.generation.plan(level);
+    for ((level, setting), spread) in Spread::all(placed) {
+        let plan = placed.generation.plan(level);
         let is_victim = |(actor, hop): &(ActorId, Hop)| {
             hop.distance >= thresholds.chain_length.max(1) && loses(plan, *actor, setting)
         };
         findings.extend(
-            spread.reached().filter(is_victim).map(|(actor, hop)| finding(scene, level, setting, &spread, actor, hop)),
+            spread.reached().filter(is_victim).map(|(actor, hop)| finding(placed, level, setting, &spread, actor, hop)),
         );
     }
     findings
 }
 
-fn finding(scene: &Scene, id: LevelId, setting: Setting, spread: &Spread, victim: ActorId, hop: Hop) -> Finding {
-    let (level, plan) = (scene.world.level(id), scene.generation.plan(id));
+fn finding(placed: &PlacedWorld, id: LevelId, setting: Setting, spread: &Spread, victim: ActorId, hop: Hop) -> Finding {
+    let (level, plan) = (placed.world.level(id), placed.generation.plan(id));
     let label = |actor: ActorId| format!("'{}'", level.actor(actor).label());
-    let has = |actor: ActorId| setting.phrase(scene, &plan.view(actor).validated);
+    let has = |actor: ActorId| setting.phrase(placed, &plan.view(actor).validated);
     let (between, more) = spread.between(victim);
     let mut chain: Vec<String> = [victim].iter().chain(&between).map(|&actor| label(actor)).collect();
     chain.extend((more > 0).then(|| format!("({} more)", grouped(more as u64))));
@@ -47,6 +47,6 @@ fn finding(scene: &Scene, id: LevelId, setting: Setting, spread: &Spread, victim
         chain.join(" - ")
     );
     let named = [victim].into_iter().chain(between).chain([hop.origin]).chain(hop.rival);
-    let finding = scene.finding(Code::ChainedFixUp, id, &[level.actor(victim)], setting.key(), message);
+    let finding = placed.finding(Code::ChainedFixUp, id, &[level.actor(victim)], setting.key(), message);
     finding.naming(named.map(|actor| level.actor(actor)))
 }

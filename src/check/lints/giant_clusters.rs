@@ -7,7 +7,7 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::border::footprint;
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::check::ties::{graph_of, node};
 use crate::config::Thresholds;
 use crate::finding::{Code, Finding};
@@ -28,24 +28,24 @@ struct Bridge {
     to: ActorId,
 }
 
-pub(super) fn giant_clusters(scene: &Scene, thresholds: &Thresholds) -> Vec<Finding> {
+pub(super) fn giant_clusters(placed: &PlacedWorld, thresholds: &Thresholds) -> Vec<Finding> {
     let mut giants = FxHashMap::<LevelId, FxHashMap<ClusterId, &Placement>>::default();
-    for placement in &scene.generation.placements {
-        let level = scene.generation.container(placement.container).level;
-        let count = scene.generation.plan(level).members(placement.cluster).len();
+    for placement in &placed.generation.placements {
+        let level = placed.generation.container(placement.container).level;
+        let count = placed.generation.plan(level).members(placement.cluster).len();
         // Actors that would share a cell anyway lose nothing by being tied.
-        if count >= thresholds.cluster_actors.max(2) && footprint(placement) > scene.grid(placement.grid).cell_size {
+        if count >= thresholds.cluster_actors.max(2) && footprint(placement) > placed.grid(placement.grid).cell_size {
             giants.entry(level).or_default().entry(placement.cluster).or_insert(placement);
         }
     }
     let mut findings = Vec::new();
     for (level, mut giants) in giants {
-        let plan = scene.generation.plan(level);
+        let plan = placed.generation.plan(level);
         giants.retain(|&cluster, _| plan.members(cluster).iter().any(|&member| plan.view(member).validated.spatial));
         let graph = graph_of(plan, &giants.keys().copied().collect());
         let mut bridges = bridges_by_cluster(plan, &graph, giants.keys().copied());
         for (cluster, placement) in giants {
-            findings.extend(finding(scene, level, placement, &graph, bridges.remove(&cluster).unwrap_or_default()));
+            findings.extend(finding(placed, level, placement, &graph, bridges.remove(&cluster).unwrap_or_default()));
         }
     }
     findings
@@ -94,14 +94,14 @@ fn subtree_sizes(graph: &UnGraph<(), ()>, roots: impl Iterator<Item = ActorId>) 
 }
 
 fn finding(
-    scene: &Scene,
+    placed: &PlacedWorld,
     id: LevelId,
     placement: &Placement,
     graph: &UnGraph<(), ()>,
     mut bridges: Vec<Bridge>,
 ) -> Option<Finding> {
-    let level = scene.world.level(id);
-    let members = scene.generation.plan(id).members(placement.cluster);
+    let level = placed.world.level(id);
+    let members = placed.generation.plan(id).members(placement.cluster);
     let label = |actor: ActorId| level.actor(actor).label();
     let (ties, Reverse(hub)) =
         members.iter().map(|&member| (graph.neighbors(node(member)).count(), Reverse(member))).max()?;
@@ -127,11 +127,11 @@ fn finding(
         "References tie {} into one cluster, {} across, so they all load together in {}. {cure}",
         counted(members.len(), "actor"),
         distance(footprint(placement)),
-        scene.generation.cell(placement.cell).name
+        placed.generation.cell(placement.cell).name
     );
     let mut seen = FxHashSet::default();
     let ends = bridges.iter().flat_map(|bridge| [bridge.from, bridge.to]);
     let named = ends.chain(bridges.is_empty().then_some(hub)).filter(|&actor| seen.insert(actor));
-    let finding = scene.finding(Code::GiantCluster, id, &[level.actor(members[0])], "", message);
+    let finding = placed.finding(Code::GiantCluster, id, &[level.actor(members[0])], "", message);
     Some(finding.naming(named.map(|actor| level.actor(actor))))
 }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::config::Thresholds;
 use crate::finding::{Code, Finding};
 use crate::generate::GridId;
 use crate::support::wording::{counted, distance};
 use crate::world::{Actor, Grid, GridLayout, HashKind, Name};
 
-pub(super) fn hlod_gaps(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
+pub(super) fn hlod_gaps(placed: &PlacedWorld, _: &Thresholds) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for ((source, layer), proxies) in layers_in_use(scene) {
-        let source = scene.grid(source);
-        findings.extend(short_range(scene, source, layer, &proxies));
-        findings.extend(late_start(scene, source, layer, &proxies));
+    for ((source, layer), proxies) in layers_in_use(placed) {
+        let source = placed.grid(source);
+        findings.extend(short_range(placed, source, layer, &proxies));
+        findings.extend(late_start(placed, source, layer, &proxies));
     }
     findings
 }
@@ -23,11 +23,11 @@ pub(super) fn hlod_gaps(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
 type Proxy<'a> = (&'a Actor, Option<&'a Grid>);
 
 /// Each grid with each HLOD layer that its actors have, and the HLODs that were built for the pair.
-fn layers_in_use<'a>(scene: &Scene<'a>) -> BTreeMap<(GridId, &'a Name), Vec<Proxy<'a>>> {
-    let (world, generation) = (scene.world, scene.generation);
+fn layers_in_use<'a>(placed: &PlacedWorld<'a>) -> BTreeMap<(GridId, &'a Name), Vec<Proxy<'a>>> {
+    let (world, generation) = (placed.world, placed.generation);
     let mut pairs = BTreeMap::<_, Vec<Proxy>>::new();
     for (instance, source) in generation.hlod_source_cells(world) {
-        let proxy = scene.actor(instance);
+        let proxy = placed.actor(instance);
         let layer = proxy.hlod().filter(|record| record.built).and_then(|record| record.layer.as_ref());
         let Some((pair, placement)) = generation.cell(source).grid.zip(layer).zip(generation.placement_of(instance))
         else {
@@ -36,7 +36,7 @@ fn layers_in_use<'a>(scene: &Scene<'a>) -> BTreeMap<(GridId, &'a Name), Vec<Prox
         pairs
             .entry(pair)
             .or_default()
-            .push((proxy, generation.cell(placement.cell).spatial.then(|| scene.grid(placement.grid))));
+            .push((proxy, generation.cell(placement.cell).spatial.then(|| placed.grid(placement.grid))));
     }
     pairs.values_mut().for_each(|proxies| proxies.sort_by_key(|(proxy, _)| proxy.guid));
     if !world.hlod_layers.is_empty() || world.settings.grids.iter().any(Grid::is_hlod) {
@@ -53,23 +53,19 @@ fn layers_in_use<'a>(scene: &Scene<'a>) -> BTreeMap<(GridId, &'a Name), Vec<Prox
 }
 
 /// The range at which the layer's HLODs load: that of the built ones, or else the one that a build would give them.
-fn hlod_range(scene: &Scene, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<f64> {
+fn hlod_range(placed: &PlacedWorld, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<f64> {
     if !proxies.is_empty() {
         return proxies.iter().find_map(|(_, grid)| *grid).map(|grid| grid.loading_range);
     }
-    if scene.world.settings.hash == HashKind::Spatial {
-        return scene.world.hlod_layer(layer).filter(|layer| layer.spatially_loaded).map(|layer| layer.loading_range);
+    if placed.world.settings.hash == HashKind::Spatial {
+        return placed.world.hlod_layer(layer).filter(|layer| layer.spatially_loaded).map(|layer| layer.loading_range);
     }
-    let partition = source.hlod_setup.as_ref().map_or(&source.name, |setup| &setup.partition);
-    let serves = |grid: &&Grid| {
-        grid.hlod_layers.contains(layer) && grid.hlod_setup.as_ref().is_some_and(|setup| setup.partition == *partition)
-    };
-    let setup = scene.world.settings.grids.iter().find(serves)?;
+    let setup = source.hlod_setups(&placed.world.settings.grids).find(|setup| setup.hlod_layers.contains(layer))?;
     matches!(setup.layout, GridLayout::Loose { .. }).then_some(setup.loading_range)
 }
 
-fn short_range(scene: &Scene, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<Finding> {
-    let range = hlod_range(scene, source, layer, proxies).filter(|&range| range <= source.loading_range)?;
+fn short_range(placed: &PlacedWorld, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<Finding> {
+    let range = hlod_range(placed, source, layer, proxies).filter(|&range| range <= source.loading_range)?;
     let message = format!(
         "The HLODs of layer {} load within {}, and the cells of grid {} that they stand in for within {}. So where a \
          cell unloads, its HLOD is out of range too and neither shows. Give the HLOD layer or its setup a longer \
@@ -79,10 +75,10 @@ fn short_range(scene: &Scene, source: &Grid, layer: &Name, proxies: &[Proxy]) ->
         source.name,
         distance(source.loading_range)
     );
-    Some(finding(scene, source, layer, "range", message))
+    Some(finding(placed, source, layer, "range", message))
 }
 
-fn late_start(scene: &Scene, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<Finding> {
+fn late_start(placed: &PlacedWorld, source: &Grid, layer: &Name, proxies: &[Proxy]) -> Option<Finding> {
     let start = |proxy: &Actor| proxy.hlod().map_or(0.0, |record| record.min_visible_distance);
     let late: Vec<&Actor> =
         proxies.iter().map(|&(proxy, _)| proxy).filter(|proxy| start(proxy) > source.loading_range + 1.0).collect();
@@ -95,10 +91,10 @@ fn late_start(scene: &Scene, source: &Grid, layer: &Name, proxies: &[Proxy]) -> 
         counted(late.len(), "HLOD"),
         distance(start(late.first()?))
     );
-    Some(finding(scene, source, layer, "start", message).naming(late.first().copied()))
+    Some(finding(placed, source, layer, "start", message).naming(late.first().copied()))
 }
 
-fn finding(scene: &Scene, source: &Grid, layer: &Name, kind: &str, message: String) -> Finding {
+fn finding(placed: &PlacedWorld, source: &Grid, layer: &Name, kind: &str, message: String) -> Finding {
     let subject = format!("{kind} {} {}", source.name, layer.short());
-    Finding::about_file(Code::HlodGap, scene.world.map(), &scene.world.main_level().file, &subject, message)
+    Finding::about_file(Code::HlodGap, placed.world.map(), &placed.world.main_level().file, &subject, message)
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::scene::Scene;
+use crate::check::placed_world::PlacedWorld;
 use crate::config::Thresholds;
 use crate::finding::{Code, Finding};
 use crate::generate::{ActorInstance, CellId, ContainerId};
@@ -11,38 +11,45 @@ use crate::world::{Actor, ActorId, Guid, HlodRecord, HlodSource, LevelId, Name};
 
 const ACTORS_NAMED: usize = 3;
 
-pub(super) fn stale_hlods(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
-    let plan = scene.generation.plan(LevelId::MAP);
-    let placed = scene
+pub(super) fn stale_hlods(placed: &PlacedWorld, _: &Thresholds) -> Vec<Finding> {
+    let plan = placed.generation.plan(LevelId::MAP);
+    let clustered = placed
         .world
         .main_level()
         .actors()
         .filter(|(id, actor)| actor.hlod().is_some() && plan.cluster_of(*id).is_some());
     let proxies: Vec<(ActorId, &Actor, &HlodRecord)> =
-        placed.filter_map(|(id, actor)| Some((id, actor, actor.hlod()?))).collect();
+        clustered.filter_map(|(id, actor)| Some((id, actor, actor.hlod()?))).collect();
     // Where files are missing, so are sources, and the HLODs are not to blame.
-    if proxies.is_empty() || scene.is_incomplete() {
+    if proxies.is_empty() || placed.is_incomplete() {
         return Vec::new();
     }
-    let sources = SourceIndex::new(scene);
+    let sources = SourceIndex::new(placed);
     let all_sources = proxies.iter().flat_map(|(_, _, record)| &record.sources);
     let covered: FxHashSet<ActorInstance> = all_sources.filter_map(|source| sources.find(source)).collect();
-    let recorded_cells = scene.generation.hlod_source_cells(scene.world);
+    let recorded_cells = placed.generation.hlod_source_cells(placed.world);
     let mut judged_layers = FxHashSet::default();
     let mut findings = Vec::new();
     for (id, proxy, record) in proxies.into_iter().filter(|(_, _, record)| record.built) {
         let recorded = recorded_cells.get(&ActorInstance { container: ContainerId::MAIN, actor: id }).copied();
-        let mut drift = Drift::of_sources(scene, &sources, record, recorded);
+        let mut drift = Drift::of_sources(placed, &sources, record, recorded);
         if let Some(cell) = recorded.filter(|&cell| judged_layers.insert((cell, &record.layer))) {
             let is_of_layer = |layer: &Name| record.layer.as_ref().is_none_or(|own| own == layer);
             let is_new = |instance: &ActorInstance| {
                 !covered.contains(instance)
-                    && scene.generation.hlod_layer_of(scene.world, *instance).is_some_and(is_of_layer)
+                    && placed.generation.hlod_layer_of(placed.world, *instance).is_some_and(is_of_layer)
             };
-            drift.new =
-                scene.generation.cell(cell).actors.iter().copied().filter(is_new).map(|new| scene.actor(new)).collect();
+            drift.new = placed
+                .generation
+                .cell(cell)
+                .actors
+                .iter()
+                .copied()
+                .filter(is_new)
+                .map(|new| placed.actor(new))
+                .collect();
         }
-        findings.extend(drift.finding(scene, proxy));
+        findings.extend(drift.finding(placed, proxy));
     }
     findings
 }
@@ -50,27 +57,27 @@ pub(super) fn stale_hlods(scene: &Scene, _: &Thresholds) -> Vec<Finding> {
 /// Finds a recorded source by its container and its name. Its GUID and path may be those of a map that this one was
 /// copied from.
 struct SourceIndex<'a> {
-    scene: &'a Scene<'a>,
+    placed: &'a PlacedWorld<'a>,
     containers: FxHashMap<Guid, ContainerId>,
     actors: FxHashMap<(LevelId, &'a str), ActorId>,
 }
 
 impl<'a> SourceIndex<'a> {
-    fn new(scene: &'a Scene<'a>) -> Self {
-        let containers = scene.generation.containers.iter().enumerate();
+    fn new(placed: &'a PlacedWorld<'a>) -> Self {
+        let containers = placed.generation.containers.iter().enumerate();
         let containers = containers.map(|(index, container)| (container.id, ContainerId::new(index))).collect();
-        let actors = scene.levels().flat_map(|(level_id, level, plan)| {
+        let actors = placed.levels().flat_map(|(level_id, level, plan)| {
             level
                 .actors()
                 .filter(|(id, _)| plan.cluster_of(*id).is_some())
                 .map(move |(id, actor)| ((level_id, &*actor.name), id))
         });
-        Self { scene, containers, actors: actors.collect() }
+        Self { placed, containers, actors: actors.collect() }
     }
 
     fn find(&self, source: &HlodSource) -> Option<ActorInstance> {
         let container = *self.containers.get(&source.container)?;
-        let level = self.scene.generation.container(container).level;
+        let level = self.placed.generation.container(container).level;
         Some(ActorInstance { container, actor: *self.actors.get(&(level, &*source.actor_name))? })
     }
 }
@@ -86,15 +93,20 @@ struct Drift<'a> {
 }
 
 impl<'a> Drift<'a> {
-    fn of_sources(scene: &Scene<'a>, sources: &SourceIndex, record: &'a HlodRecord, recorded: Option<CellId>) -> Self {
-        let cell_of = |instance| Some(scene.generation.placement_of(instance)?.cell);
+    fn of_sources(
+        placed: &PlacedWorld<'a>,
+        sources: &SourceIndex,
+        record: &'a HlodRecord,
+        recorded: Option<CellId>,
+    ) -> Self {
+        let cell_of = |instance| Some(placed.generation.placement_of(instance)?.cell);
         // No engine output confirms our names for cells with data layers, so one that is not found proves nothing.
         let names_no_cell = record.source_cell_guid.is_none() && record.source_cell_name.is_none();
         let first = record.sources.iter().find_map(|source| cell_of(sources.find(source)?));
-        let home = recorded.or(first.filter(|&cell| names_no_cell || !scene.generation.cell(cell).layers.is_empty()));
+        let home = recorded.or(first.filter(|&cell| names_no_cell || !placed.generation.cell(cell).layers.is_empty()));
         let mut drift = Self { is_cell_gone: home.is_none(), ..Self::default() };
         for source in &record.sources {
-            match sources.find(source).and_then(|instance| Some((scene.actor(instance), cell_of(instance)?))) {
+            match sources.find(source).and_then(|instance| Some((placed.actor(instance), cell_of(instance)?))) {
                 None => drift.gone.push(&source.actor_name),
                 Some((actor, cell)) if Some(cell) != home => drift.moved.push(actor),
                 Some((actor, _)) if !actor.hlod_relevant => drift.irrelevant.push(actor),
@@ -104,7 +116,7 @@ impl<'a> Drift<'a> {
         drift
     }
 
-    fn finding(self, scene: &Scene, proxy: &'a Actor) -> Option<Finding> {
+    fn finding(self, placed: &PlacedWorld, proxy: &'a Actor) -> Option<Finding> {
         let labels = |actors: &[&'a Actor]| actors.iter().map(|actor| actor.label()).collect::<Vec<_>>();
         let reasons = [
             (self.gone, "no longer in the map"),
@@ -132,7 +144,7 @@ impl<'a> Drift<'a> {
         );
         let culprits = [self.moved, self.irrelevant, self.new].concat();
         let related_files = culprits.iter().skip(ACTORS_NAMED).map(|actor| actor.file.to_string()).collect();
-        let finding = scene.finding(Code::StaleHlod, LevelId::MAP, &[proxy], "", message);
+        let finding = placed.finding(Code::StaleHlod, LevelId::MAP, &[proxy], "", message);
         Some(Finding {
             related_files,
             ..finding.naming([proxy].into_iter().chain(culprits.into_iter().take(ACTORS_NAMED)))

@@ -26,9 +26,6 @@ pub(crate) use scenario::Scenario;
 pub(crate) use stage::{Conditions, Stage};
 pub(crate) use sweep::{Sweep, SweepOptions, sweep, worst_above};
 
-/// The version of the JSON that the answers are printed as.
-const FORMAT_VERSION: u32 = 1;
-
 /// A question that cannot be answered.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {

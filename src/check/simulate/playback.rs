@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::machine::{Machine, Sample, Summary, rounded};
 use super::scenario::LONGEST;
 use super::track::Track;
-use super::{Conditions, Error, FORMAT_VERSION, Scenario, Stage};
+use super::{Conditions, Error, Scenario, Stage};
 use crate::stream::{CellId, CellState, ClientId, Role};
 use crate::support::wording::grouped;
 use crate::world::DVec3;
@@ -22,7 +22,6 @@ const CELL_LIMIT: f64 = 200_000_000.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Playback {
-    pub format_version: u32,
     pub map: String,
     /// In seconds of the game's time, which stands still in a stall.
     pub duration: f64,
@@ -129,7 +128,6 @@ impl<'a> Run<'a> {
             positions: Vec::new(),
         };
         let playback = Playback {
-            format_version: FORMAT_VERSION,
             map: manifest.map.clone(),
             duration: rounded(duration),
             summary: Vec::new(),

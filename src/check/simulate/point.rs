@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::load::Tally;
-use super::{Breakdown, FORMAT_VERSION, Load, Measure, Stage};
+use super::{Breakdown, Load, Measure, Stage};
 use crate::cooked::CellEntry;
 use crate::stream::selection::Wishes;
 use crate::stream::{CellId, Source};
@@ -14,7 +14,6 @@ use crate::world::{DVec3, DataLayerState, Guid};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Point {
-    pub format_version: u32,
     pub map: String,
     /// Where the sources are.
     pub at: Vec<DVec3>,
@@ -80,7 +79,6 @@ pub(crate) fn at(stage: &Stage, positions: &[DVec3], measure: Measure) -> Point 
         })
     };
     Point {
-        format_version: FORMAT_VERSION,
         map: layout.manifest.map.clone(),
         at: positions.to_vec(),
         layers: stage.layer_states(),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Conditions, Error};
 use crate::stream::ServerStreaming;
-use crate::support::{json, text_file};
+use crate::support::{json, text_file, versioned};
 use crate::world::{DataLayerState, Name};
 
 const FORMAT_VERSION: u32 = 1;
@@ -208,18 +208,7 @@ impl Scenario {
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u64,
-        }
-        // A later format's keys would otherwise be called unknown.
-        if let Ok(Versioned { format_version }) = json::parse(text)
-            && format_version != u64::from(FORMAT_VERSION)
-        {
-            return Err(format!(
-                "it has format version {format_version}, and this worldcook reads {FORMAT_VERSION}; upgrade worldcook"
-            ));
-        }
+        versioned::require_if_stated(text, FORMAT_VERSION).map_err(|error| error.to_string())?;
         let scenario: Self = json::parse(text).map_err(|error| error.to_string())?;
         scenario.check().map(|()| scenario)
     }

@@ -63,7 +63,7 @@ impl Stage {
         self.assets.as_ref()?.doubt.as_deref()
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &Layout {
         &self.switches.layout
     }
 

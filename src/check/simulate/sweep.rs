@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::probe::Probe;
 use super::worst::{Search, finest_grid, spatial_bounds};
-use super::{Breakdown, Error, FORMAT_VERSION, Load, Measure, Stage, at};
+use super::{Breakdown, Error, Load, Measure, Stage, at};
 use crate::stream::CellId;
 use crate::world::{DVec3, DataLayerState};
 
@@ -37,7 +37,6 @@ impl Default for SweepOptions {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Sweep {
-    pub format_version: u32,
     pub map: String,
     /// Each data layer's effective state.
     pub layers: BTreeMap<String, DataLayerState>,
@@ -100,7 +99,6 @@ pub(crate) fn sweep(stage: &Stage, options: &SweepOptions) -> Result<Sweep, Erro
         |(rank, point): &(usize, WorstPoint)| *rank == 0 || point.breakdown.total.get(measure) > median.get(measure);
     let worst: Vec<_> = points.take(options.count.max(1)).take_while(is_of_note).map(|(_, point)| point).collect();
     Ok(Sweep {
-        format_version: FORMAT_VERSION,
         map: stage.manifest().map.clone(),
         layers: stage.layer_states(),
         measure,

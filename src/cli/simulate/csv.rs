@@ -19,7 +19,7 @@ pub(super) fn write(out: &mut dyn Write, answer: &Answer) -> io::Result<()> {
 fn write_cells(out: &mut dyn Write, point: &Point) -> io::Result<()> {
     let rows = point.cells.iter().map(|cell| {
         let grid = cell.grid.clone().unwrap_or_default();
-        let own = [cell.name.clone(), cell.state.to_string(), grid, cell.data_layers.join(" + ")];
+        let own = [cell.name.clone(), cell.state.to_string(), grid, cell.data_layers.join(";")];
         own.into_iter().chain(fields(&cell.load).into_iter().skip(1))
     });
     csv::write(out, &[&["cell", "state", "grid", "data_layers"], &LOAD_COLUMNS[1..]].concat(), rows)

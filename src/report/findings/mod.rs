@@ -12,8 +12,8 @@ use std::io::{self, Write};
 
 use crate::check::Verdict;
 use crate::finding::{Finding, FindingActor};
-use crate::support::csv;
 use crate::support::wording::{counted, grouped, listed, printable};
+use crate::support::{csv, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -61,7 +61,7 @@ impl Options {
 pub(crate) fn write(out: &mut dyn Write, format: Format, verdict: &Verdict, options: &Options) -> io::Result<()> {
     match format {
         Format::Text => text::write(out, verdict, options.detail),
-        Format::Json => write_json(out, verdict),
+        Format::Json => json::write(out, verdict),
         Format::Sarif => sarif::write(out, verdict, options),
         Format::Junit => junit::write(out, verdict),
         Format::Github => ci_messages::write_github(out, verdict, options),
@@ -69,11 +69,6 @@ pub(crate) fn write(out: &mut dyn Write, format: Format, verdict: &Verdict, opti
         Format::Markdown => markdown::write(out, verdict, options.detail),
         Format::Csv => write_csv(out, verdict),
     }
-}
-
-fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
 }
 
 fn write_csv(out: &mut dyn Write, verdict: &Verdict) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Options, pages, write_json};
+use super::{Options, pages};
 use crate::check::Verdict;
 use crate::finding::{Code, Finding};
 use crate::support::wording::printable;
@@ -45,7 +45,7 @@ pub(super) fn write(out: &mut dyn Write, verdict: &Verdict, options: &Options) -
     let tool = json!({"driver": {"name": "worldcook", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let results = Results { findings: &verdict.findings, codes: &codes, options };
     let schema = "https://json.schemastore.org/sarif-2.1.0.json";
-    write_json(out, &Log { schema, version: "2.1.0", runs: [Run { tool, results }] })
+    crate::support::json::write(out, &Log { schema, version: "2.1.0", runs: [Run { tool, results }] })
 }
 
 fn rule(code: Code) -> Value {

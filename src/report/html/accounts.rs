@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::actors::Numbering;
 use super::columns::{Column, LARGEST_INTEGER};
 use crate::check::explain::{Step, Value};
-use crate::check::{Explainer, Scene};
+use crate::check::{Explainer, PlacedWorld};
 use crate::generate::ActorInstance;
 use crate::support::wording::grouped;
 use crate::world::Aabb;
@@ -34,15 +34,15 @@ enum Own {
 }
 
 /// `step.text` has each distinct step as JSON: its topic, then its parts. `account.*` lists each actor's.
-pub(super) fn columns(scene: &Scene, numbering: &Numbering) -> serde_json::Result<Vec<Column>> {
-    let explainer = Explainer::new(scene);
+pub(super) fn columns(placed: &PlacedWorld, numbering: &Numbering) -> serde_json::Result<Vec<Column>> {
+    let explainer = Explainer::new(placed);
     let account = |&instance: &ActorInstance| {
-        let teller = Teller { scene, numbering, instance };
+        let teller = Teller { placed, numbering, instance };
         let steps = explainer.steps(instance).into_iter();
         steps.map(|step| serde_json::to_string(&(step.topic.title(), teller.parts(&step)))).collect()
     };
     let (mut known, mut lengths, mut steps) = (FxHashMap::<String, i64>::default(), Vec::new(), Vec::new());
-    for instances in scene.instances().collect::<Vec<_>>().chunks(ACTORS_AT_ONCE) {
+    for instances in placed.instances().collect::<Vec<_>>().chunks(ACTORS_AT_ONCE) {
         for texts in instances.par_iter().map(account).collect::<Result<Vec<Vec<String>>, _>>()? {
             lengths.push(texts.len() as i64);
             for text in texts {
@@ -64,7 +64,7 @@ pub(super) fn columns(scene: &Scene, numbering: &Numbering) -> serde_json::Resul
 }
 
 struct Teller<'a> {
-    scene: &'a Scene<'a>,
+    placed: &'a PlacedWorld<'a>,
     numbering: &'a Numbering,
     instance: ActorInstance,
 }
@@ -93,12 +93,12 @@ impl Teller<'_> {
                     say(parts, &format!(" and {} more", grouped(*more as u64)));
                 }
             }
-            _ => say(parts, &value.text(self.scene)),
+            _ => say(parts, &value.text(self.placed)),
         }
     }
 
     fn as_own(&self, value: &Value) -> Option<Own> {
-        let (world, generation) = (self.scene.world, self.scene.generation);
+        let (world, generation) = (self.placed.world, self.placed.generation);
         let cell = generation.placement_of(self.instance).map(|placement| placement.cell);
         match *value {
             Value::Cell(named) => (Some(named) == cell).then_some(Own::Cell),

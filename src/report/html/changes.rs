@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::actors::Numbering;
 use super::findings::id;
-use crate::check::{ActorChange, CellChange, Diff, Scene, Status};
+use crate::check::{ActorChange, CellChange, Diff, PlacedWorld, Status};
 use crate::generate::{ActorInstance, ContainerId};
 use crate::report::diff::{details, setting_lines, summary};
 use crate::report::findings::subject;
@@ -45,15 +45,16 @@ struct Gone<'a> {
     file: &'a str,
 }
 
-pub(super) fn describe<'a>(scene: &Scene, numbering: &Numbering, diff: &'a Diff) -> Changes<'a> {
+pub(super) fn describe<'a>(placed: &PlacedWorld, numbering: &Numbering, diff: &'a Diff) -> Changes<'a> {
     let mut instances = FxHashMap::<_, Vec<ActorInstance>>::default();
-    for instance in scene.instances() {
-        let actor = scene.actor(instance);
+    for instance in placed.instances() {
+        let actor = placed.actor(instance);
         instances.entry((actor.guid, &*actor.file)).or_default().push(instance);
     }
     let mut first_containers = FxHashMap::default();
-    for (index, container) in scene.generation.containers.iter().enumerate() {
-        let level = (ContainerId::new(index) != ContainerId::MAIN).then(|| &scene.world.level(container.level).package);
+    for (index, container) in placed.generation.containers.iter().enumerate() {
+        let level =
+            (ContainerId::new(index) != ContainerId::MAIN).then(|| &placed.world.level(container.level).package);
         first_containers.entry(level).or_insert(container);
     }
     let entry = |change: &'a ActorChange| {

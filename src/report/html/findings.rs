@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::actors::Numbering;
-use crate::check::Scene;
+use crate::check::PlacedWorld;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::findings::pages::{Page, page};
 
@@ -36,10 +36,10 @@ pub(super) fn id(finding: &Finding) -> &str {
     finding.fingerprint.get(..ID_DIGITS).unwrap_or(&finding.fingerprint)
 }
 
-pub(super) fn describe<'a>(scene: &Scene, numbering: &Numbering, findings: &'a [Finding]) -> Findings<'a> {
+pub(super) fn describe<'a>(placed: &PlacedWorld, numbering: &Numbering, findings: &'a [Finding]) -> Findings<'a> {
     let mut rows = FxHashMap::default();
-    for instance in scene.instances() {
-        let actor = scene.actor(instance);
+    for instance in placed.instances() {
+        let actor = placed.actor(instance);
         rows.entry((actor.guid, &*actor.file)).or_insert(numbering.row(instance));
     }
     let entry = |finding: &'a Finding| {

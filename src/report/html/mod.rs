@@ -19,10 +19,11 @@ use serde::Serialize;
 
 use crate::build::minimap::{Frame, Image};
 use crate::check::simulate::Stage;
-use crate::check::{Diff, Scene};
+use crate::check::{Diff, PlacedWorld};
 use crate::config::budgets::Budgets;
 use crate::cooked::{ContentBundleEntry, DataLayerEntry, GridEntry};
 use crate::finding::Finding;
+use crate::stream::layout::Gate;
 use crate::world::{DataLayerOperator, HashKind};
 use actors::Numbering;
 use columns::Column;
@@ -30,7 +31,7 @@ pub(crate) use streaming::{Replay, Survey};
 
 /// Everything that a page shows.
 pub(crate) struct Report<'a> {
-    pub scene: &'a Scene<'a>,
+    pub placed: &'a PlacedWorld<'a>,
     pub stage: &'a Stage,
     pub findings: &'a [Finding],
     pub budgets: &'a Budgets,
@@ -61,7 +62,7 @@ struct Summary<'a> {
     grids: &'a [GridEntry],
     layers: &'a [DataLayerEntry],
     bundles: &'a [ContentBundleEntry],
-    gates: Vec<cells::Gate>,
+    gates: &'a [Gate],
     minimap: Option<Minimap>,
     #[serde(flatten)]
     findings: findings::Findings<'a>,
@@ -82,11 +83,11 @@ struct Minimap {
 impl Report<'_> {
     /// The same report always gives the same bytes.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (scene, manifest) = (self.scene, self.stage.manifest());
-        let numbering = Numbering::new(scene);
-        let (gates, mut columns) = cells::describe(scene.generation, manifest);
-        columns.extend(actors::columns(scene, &numbering));
-        columns.extend(accounts::columns(scene, &numbering)?);
+        let (placed, manifest) = (self.placed, self.stage.manifest());
+        let numbering = Numbering::new(placed);
+        let mut columns = cells::columns(placed.generation, self.stage.layout());
+        columns.extend(actors::columns(placed, &numbering));
+        columns.extend(accounts::columns(placed, &numbering)?);
         if let Some(Contents { triangles, .. }) = &self.contents {
             columns.push(Column::integers("cell.triangles", triangles.iter().map(|&count| count as i64)));
         }
@@ -99,18 +100,18 @@ impl Report<'_> {
             engine_reason: &manifest.engine_reason,
             hash: manifest.hash,
             streaming_enabled: manifest.streaming_enabled,
-            incomplete: scene.is_incomplete(),
+            incomplete: placed.is_incomplete(),
             layer_operator: manifest.data_layer_operator,
             grids: &manifest.grids,
             layers: &manifest.data_layers,
             bundles: &manifest.content_bundles,
-            gates,
+            gates: &self.stage.layout().gates,
             minimap: minimap.map(|image| Minimap { frame: image.frame, geometry: image.geometry.to_string() }),
-            findings: findings::describe(scene, &numbering, self.findings),
+            findings: findings::describe(placed, &numbering, self.findings),
             budgets: self.budgets.into(),
             surveys: &self.surveys,
             replays: &self.replays,
-            changes: self.diff.as_ref().map(|diff| changes::describe(scene, &numbering, diff)),
+            changes: self.diff.as_ref().map(|diff| changes::describe(placed, &numbering, diff)),
         };
         columns.push(Column::bytes("summary", serde_json::to_vec(&summary)?));
         document::write(out, &columns)

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::actor::Draft;
 use super::names::{self, Vocabulary};
-use super::schema::{ActorFile, FormatVersion, LevelFile};
+use super::schema::{ActorFile, FORMAT_VERSION, LevelFile};
 use crate::source::MapFormat;
 use crate::source::error::FileFault;
 use crate::source::scan::ends_with;
-use crate::support::{json, text_file};
+use crate::support::{json, text_file, versioned};
 use crate::world::Actor;
 
 /// A file is held whole while it is parsed, by every thread at once.
@@ -68,12 +67,6 @@ pub(in crate::source) fn without_payload(bytes: Vec<u8>) -> Result<Vec<u8>, File
 }
 
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileFault> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        #[serde(rename = "format_version")]
-        _version: Option<FormatVersion>,
-    }
-
     FileFault::refuse_lfs_pointer(bytes)?;
     let text = text_file::decode(bytes)?;
     // serde would take a list for an object's values, in order.
@@ -81,8 +74,7 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileFault> {
         return Err(FileFault::Unreadable("line 1, column 1: expected one object, found a list".to_owned()));
     }
     json::parse(&text).map_err(|error| {
-        // A newer version explains whatever else is strange about the file.
-        let newer = json::parse::<Versioned>(&text).err().filter(|error| error.to_string().contains("format version"));
-        FileFault::Unreadable(newer.unwrap_or(error).to_string())
+        let version = versioned::require_if_stated(&text, FORMAT_VERSION);
+        FileFault::Unreadable(version.map_or_else(|newer| newer.to_string(), |()| error.to_string()))
     })
 }

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::source::discovery::{children, relative};
-use crate::support::output_file;
+use crate::support::output_file::{self, cannot_write};
 
 /// Holds a checksum of all the other files, by which a later run knows that nobody has touched them.
 const SEAL: &str = ".worldcook-seal";
@@ -141,8 +141,4 @@ fn checksum(file: &str, contents: &[u8]) -> u64 {
 
 fn seal_text(checksum: u64) -> String {
     format!("worldcook wrote this folder, and may replace it while its files have the checksum {checksum:016x}.\n")
-}
-
-fn cannot_write(path: &Path, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }

@@ -14,9 +14,10 @@ use serde_json::Value;
 pub(crate) use actor::*;
 pub(crate) use level::*;
 
+use crate::support::versioned;
 use crate::world::{Rotator, Transform};
 
-const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 1;
 
 /// The version of the format that a file is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -28,13 +29,8 @@ impl FormatVersion {
 
 impl<'de> Deserialize<'de> for FormatVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match whole(deserializer)? {
-            0 => Err(serde::de::Error::custom("format versions start at 1")),
-            version @ 1..=FORMAT_VERSION => Ok(Self(version)),
-            version => Err(serde::de::Error::custom(format_args!(
-                "format version {version} is newer than this worldcook reads ({FORMAT_VERSION}): upgrade worldcook"
-            ))),
-        }
+        let version: u32 = whole(deserializer)?;
+        versioned::require(version.into(), FORMAT_VERSION).map(|()| Self(version)).map_err(serde::de::Error::custom)
     }
 }
 

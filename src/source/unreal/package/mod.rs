@@ -16,4 +16,4 @@ pub(crate) use properties::Properties;
 pub(crate) use registry::{Asset, quoted_path};
 pub(crate) use summary::MAGIC;
 pub(crate) use tables::{ObjectRef, Package};
-pub(crate) use versions::{CustomVersions, SavedBy};
+pub(crate) use versions::{CustomVersions, SavedBy, last_versions};

@@ -15,18 +15,20 @@ pub(crate) struct CustomVersions {
     pub special_project: i32,
 }
 
-/// The last file version and custom versions of each release, in the order of [`CustomVersions::beside`].
-const LAST_VERSIONS: [(Release, [i32; 5]); 9] = [
-    (Release::V5_0, [1004, 59, 36, -1, -1]),
-    (Release::V5_1, [1008, 88, 41, 80, 10]),
-    (Release::V5_2, [1009, 104, 41, 83, 10]),
-    (Release::V5_3, [1009, 118, 47, 111, 10]),
-    (Release::V5_4, [1012, 119, 51, 134, 12]),
-    (Release::V5_5, [1013, 119, 51, 170, 13]),
-    (Release::V5_6, [1017, 121, 56, 207, 13]),
-    (Release::V5_7, [1018, 121, 61, 225, 15]),
-    (Release::V5_8, [1018, 123, 68, 268, 15]),
-];
+/// The last file version and custom versions of a release, in the order of [`CustomVersions::beside`].
+pub(crate) fn last_versions(release: Release) -> [i32; 5] {
+    match release {
+        Release::V5_0 => [1004, 59, 36, -1, -1],
+        Release::V5_1 => [1008, 88, 41, 80, 10],
+        Release::V5_2 => [1009, 104, 41, 83, 10],
+        Release::V5_3 => [1009, 118, 47, 111, 10],
+        Release::V5_4 => [1012, 119, 51, 134, 12],
+        Release::V5_5 => [1013, 119, 51, 170, 13],
+        Release::V5_6 => [1017, 121, 56, 207, 13],
+        Release::V5_7 => [1018, 121, 61, 225, 15],
+        Release::V5_8 => [1018, 123, 68, 268, 15],
+    }
+}
 
 /// The release that saved a file. Later is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,8 +92,8 @@ impl CustomVersions {
     /// The first release that could have written these versions.
     pub fn earliest_writer(&self, file_version: i32) -> SavedBy {
         let own = self.beside(file_version);
-        let covers = |(_, last): &&(Release, [i32; 5])| own.iter().zip(last).all(|(own, last)| own <= last);
-        LAST_VERSIONS.iter().find(covers).map_or(SavedBy::Newer, |&(release, _)| SavedBy::Known(release))
+        let covers = |&release: &Release| own.iter().zip(last_versions(release)).all(|(&own, last)| own <= last);
+        Release::ALL.into_iter().find(covers).map_or(SavedBy::Newer, SavedBy::Known)
     }
 
     fn beside(&self, file_version: i32) -> [i32; 5] {

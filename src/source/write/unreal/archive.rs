@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::source::unreal::package::CustomVersions;
+use crate::source::unreal::package::{CustomVersions, last_versions};
 use crate::world::{Guid, Release, Transform};
 
 /// The numbers that a release writes into its files.
@@ -20,13 +20,10 @@ pub(in crate::source) struct Versions {
 impl Versions {
     /// Releases before 5.4 get the layout of 5.4.
     pub fn of(release: Release) -> Self {
-        let (release, [legacy, file, main_stream, release_stream, fortnite_main, fortnite_season]) = match release {
-            Release::V5_8 => (release, [-9, 1018, 123, 68, 268, 15]),
-            Release::V5_7 => (release, [-9, 1018, 121, 61, 225, 15]),
-            Release::V5_6 => (release, [-9, 1017, 121, 56, 207, 13]),
-            Release::V5_5 => (release, [-8, 1013, 119, 51, 170, 13]),
-            _ => (Release::V5_4, [-8, 1012, 119, 51, 134, 12]),
-        };
+        let release = release.max(Release::V5_4);
+        let [file, main_stream, release_stream, fortnite_main, fortnite_season] = last_versions(release);
+        // The summary took its present form when the saved hash came into it.
+        let legacy = if file >= 1016 { -9 } else { -8 };
         Self { release, legacy, file, main_stream, release_stream, fortnite_main, fortnite_season }
     }
 

@@ -13,7 +13,7 @@ pub(super) fn damage(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 pub(super) fn iterations() -> usize {
-    std::env::var("WORLDCOOK_FUZZ_ITERATIONS").map_or(500, |count| count.parse().expect("a count"))
+    crate::support::fuzz_iterations(500)
 }
 
 #[test]

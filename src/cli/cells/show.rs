@@ -4,26 +4,25 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::cells::Format;
-use super::{Console, Outcome};
+use crate::cli::{Console, Outcome, TextOrJson};
 use crate::cooked::{ActorEntry, CellEntry, Cook, Table};
 use crate::support::table;
 use crate::support::wording::{byte_size, distance, printable};
-use crate::world::Transform;
+use crate::world::Pose;
 
-pub(super) fn run(cook: &Cook, cells: &[&CellEntry], format: Format, console: &Console) -> anyhow::Result<Outcome> {
+pub(super) fn run(cook: &Cook, cells: &[&CellEntry], format: TextOrJson, console: &Console) -> anyhow::Result<Outcome> {
     let mut described = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
         let table = cook.package(cell)?.into_table();
         match format {
-            Format::Json => described.push(to_json(cell, &table)?),
-            Format::Text => console.print(|out| {
+            TextOrJson::Json => described.push(to_json(cell, &table)?),
+            TextOrJson::Text => console.print(|out| {
                 out.write_all(if index > 0 { b"\n" } else { b"" }).and_then(|()| write_text(out, cell, &table))
             })?,
         }
     }
-    if let Format::Json = format {
-        console.print_versioned_json(&json!({"cells": described}))?;
+    if let TextOrJson::Json = format {
+        console.print_json(&json!({"cells": described}))?;
     }
     Ok(Outcome::Passed)
 }
@@ -59,7 +58,6 @@ fn write_text(out: &mut dyn Write, cell: &CellEntry, table: &Table) -> io::Resul
 }
 
 fn to_json(cell: &CellEntry, table: &Table) -> serde_json::Result<Value> {
-    let transform = |transform: &Transform| json!({"translation": transform.translation, "rotation": transform.rotation, "scale": transform.scale});
     let actor = |actor: &ActorEntry| {
         let (container, file) = (&table.containers[actor.container], &table.files[actor.file]);
         json!({
@@ -71,10 +69,10 @@ fn to_json(cell: &CellEntry, table: &Table) -> serde_json::Result<Value> {
             "native_class": actor.native_class,
             "file": file.project_path(),
             "file_bytes": file.size,
-            "transform": transform(&actor.transform),
+            "transform": Pose::from(actor.transform),
             "bounds": actor.bounds,
             "references": actor.references,
-            "container": {"id": container.id, "level": container.level, "transform": transform(&container.transform)},
+            "container": {"id": container.id, "level": container.level, "transform": Pose::from(container.transform)},
         })
     };
     let mut described = serde_json::to_value(cell)?;

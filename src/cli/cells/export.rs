@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::project::{ProjectOptions, warn_if_incomplete};
-use super::{Console, Outcome, build};
 use crate::build::export::{Sources, export};
+use crate::cli::project::{ProjectOptions, warn_if_incomplete};
+use crate::cli::{Console, Outcome, build};
 use crate::cooked::Cook;
 
 #[derive(clap::Args)]

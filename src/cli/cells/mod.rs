@@ -1,18 +1,18 @@
 //! `worldcook cells`.
 
-use std::io::{self, Write};
+mod export;
+mod show;
+mod verify;
+
 use std::path::PathBuf;
 
 use anyhow::bail;
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Console, Outcome, cells_export, cells_show};
-use crate::Progress;
+use super::{Console, Outcome, TextOrJson};
 use crate::cook::unpack::{PARENT_FOLDER, unpack};
-use crate::cook::{Summary, Totals};
-use crate::cooked::{self, CellEntry, Cook, ErrorKind};
-use crate::support::wording::{byte_size, counted, grouped, printable};
+use crate::cooked::{CellEntry, Cook};
+use crate::support::wording::{byte_size, counted, grouped};
 use crate::support::{suggest, table};
 
 #[derive(clap::Args)]
@@ -52,14 +52,7 @@ enum Command {
                             worldcook cells unpack cooked --to restored --cell PersistentLevel")]
     Unpack(UnpackArgs),
     /// Write each cell's geometry as a .glb file
-    Export(cells_export::Args),
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Text,
-    Json,
+    Export(export::Args),
 }
 
 #[derive(clap::Args)]
@@ -69,7 +62,7 @@ struct CookArgs {
     folder: PathBuf,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TextOrJson,
 }
 
 #[derive(clap::Args)]
@@ -90,16 +83,16 @@ pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
         Command::List(args) => list(&args, console),
         Command::Show { cook: args, cell } => {
             let cook = Cook::open(&args.folder)?;
-            cells_show::run(&cook, &choose(&cook, cell.as_slice())?, args.format, console)
+            show::run(&cook, &choose(&cook, cell.as_slice())?, args.format, console)
         }
-        Command::Verify(args) => verify(&args, console),
+        Command::Verify(args) => verify::run(&args, console),
         Command::Unpack(args) => restore(&args, console),
-        Command::Export(args) => cells_export::run(&args, console),
+        Command::Export(args) => export::run(&args, console),
     }
 }
 
 /// The cells that `names` stand for, or all if there are none.
-pub(super) fn choose<'a>(cook: &'a Cook, names: &[String]) -> anyhow::Result<Vec<&'a CellEntry>> {
+fn choose<'a>(cook: &'a Cook, names: &[String]) -> anyhow::Result<Vec<&'a CellEntry>> {
     let cells = &cook.manifest().cells;
     if names.is_empty() { Ok(cells.iter().collect()) } else { names.iter().map(|name| find(cells, name)).collect() }
 }
@@ -139,84 +132,15 @@ fn list(args: &CookArgs, console: &Console) -> anyhow::Result<Outcome> {
     };
     let header = ["Cell", "Grid", "Level", "Actors", "Actor files", "Package", "Data layers"];
     match args.format {
-        Format::Json => console.print_versioned_json(&json!({"map": manifest.map, "cells": manifest.cells}))?,
-        Format::Text => console.print(|out| table::write(out, &header, manifest.cells.iter().map(row)))?,
+        TextOrJson::Json => console.print_json(&json!({"map": manifest.map, "cells": manifest.cells}))?,
+        TextOrJson::Text => console.print(|out| table::write(out, &header, manifest.cells.iter().map(row)))?,
     }
     Ok(Outcome::Passed)
 }
 
-fn place(grid: Option<&str>, level: Option<u32>) -> [String; 2] {
+/// The columns `Grid` and `Level`.
+pub(super) fn place(grid: Option<&str>, level: Option<u32>) -> [String; 2] {
     [grid.unwrap_or("(persistent)").to_owned(), level.map_or_else(|| "-".to_owned(), |level| level.to_string())]
-}
-
-/// The table of cells by grid and level.
-pub(super) fn write_groups(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    let row = |place: [String; 2], sums: &Totals| {
-        let sizes = [byte_size(sums.actor_bytes), byte_size(sums.package_bytes)];
-        place.into_iter().chain([grouped(sums.cells), grouped(sums.actors)]).chain(sizes)
-    };
-    let groups = summary.groups.iter().map(|group| row(place(group.grid.as_deref(), group.level), &group.total));
-    let total = row(["Total".to_owned(), String::new()], &summary.total);
-    table::write(out, &["Grid", "Level", "Cells", "Actors", "Actor files", "Packages"], groups.chain([total]))
-}
-
-fn verify(args: &CookArgs, console: &Console) -> anyhow::Result<Outcome> {
-    let (cells, faults) = match Cook::open(&args.folder) {
-        Ok(cook) => (cook.manifest().cells.len(), faults_of(&cook, console)),
-        Err(error) if is_damage(&error) => (0, vec![(None, error)]),
-        Err(error) => return Err(error.into()),
-    };
-    if let Some((_, newer)) = faults.iter().find(|(_, error)| matches!(error.kind(), ErrorKind::NewerFormat(_))) {
-        bail!("{newer}");
-    }
-    let entry = |(cell, error): &Fault| json!({"cell": cell, "file": error.path(), "cause": error.kind().to_string()});
-    match args.format {
-        Format::Json => {
-            console.print_versioned_json(
-                &json!({"cells": cells, "damaged": faults.iter().map(entry).collect::<Vec<_>>()}),
-            )?;
-        }
-        Format::Text => console.print(|out| write_faults(out, cells, &faults))?,
-    }
-    Ok(if faults.is_empty() { Outcome::Passed } else { Outcome::Failed })
-}
-
-/// A cell's name, unless it is the manifest that is at fault.
-type Fault = (Option<String>, cooked::Error);
-
-fn is_damage(error: &cooked::Error) -> bool {
-    match error.kind() {
-        ErrorKind::Io(cause) => cause.kind() == io::ErrorKind::InvalidData,
-        kind => matches!(kind, ErrorKind::Damaged(_)),
-    }
-}
-
-fn faults_of(cook: &Cook, progress: &dyn Progress) -> Vec<Fault> {
-    let cells = &cook.manifest().cells;
-    progress.start("Verifying", Some(cells.len() as u64));
-    let of_cells = cells.par_iter().filter_map(|cell| {
-        let fault = cook.verify(cell).err().map(|error| (Some(cell.name.clone()), error));
-        progress.advance(1);
-        fault
-    });
-    let mut faults: Vec<Fault> = cook.verify_manifest().err().map(|error| (None, error)).into_iter().collect();
-    faults.par_extend(of_cells);
-    faults
-}
-
-fn write_faults(out: &mut dyn Write, cells: usize, faults: &[Fault]) -> io::Result<()> {
-    for (cell, error) in faults {
-        let subject = cell.as_ref().map_or_else(|| "the manifest".to_owned(), |name| format!("cell {name}"));
-        writeln!(out, "{}", printable(&format!("{subject}: {error}")))?;
-    }
-    match faults.len() {
-        0 => writeln!(out, "Verified the manifest and {}: all sound", counted(cells, "cell")),
-        count => writeln!(
-            out,
-            "Found {}. `worldcook cook --fresh` mends the cook",
-            counted(count, "damaged or missing file")
-        ),
-    }
 }
 
 fn restore(args: &UnpackArgs, console: &Console) -> anyhow::Result<Outcome> {

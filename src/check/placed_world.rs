@@ -7,14 +7,14 @@ use crate::generate::{ActorInstance, ContainerId, Generation, GridId, LayerLooku
 use crate::support::wording::listed;
 use crate::world::{Actor, Grid, Level, LevelId, Name, World};
 
-pub(crate) struct Scene<'a> {
+pub(crate) struct PlacedWorld<'a> {
     pub world: &'a World,
     pub generation: &'a Generation,
     layers: LayerLookup<'a>,
     layer_names: Vec<Name>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> PlacedWorld<'a> {
     pub fn new(world: &'a World, generation: &'a Generation) -> Self {
         Self { world, generation, layers: LayerLookup::new(world.data_layers()), layer_names: world.data_layer_names() }
     }
