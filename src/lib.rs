@@ -29,6 +29,7 @@
 //! | `cli` (default) | the `worldcook` command |
 //!
 //! The library never prints, exits, or panics on input. What is documented here stays supported in later releases.
+//! Name the vector types through [`world`], which re-exports them from `glam`.
 
 #![warn(clippy::unwrap_used)]
 // The crate-private helpers of the lower modules serve features that a smaller build leaves out.

@@ -100,7 +100,7 @@ impl World {
         let world = project.load(project.find_map(&self.map)?, &LoadOptions::default())?;
         let mut props = world.actors().skip(world.actors().count() / 2).filter(|actor| actor.bounds.is_some());
         let found = props.find_map(|actor| {
-            let path = self.folder.join(&*actor.file);
+            let path = self.folder.join(actor.file());
             let original = fs::read(&path).ok()?;
             let x = actor.transform.translation.x;
             moved(&original, x, x).map(|_| EditedActor { path, original, x, edits: 0 })

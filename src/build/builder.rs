@@ -30,6 +30,7 @@ pub trait Builder: Sync {
 
 /// How to run a builder.
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct RunOptions<'a> {
     pub(super) shard: Option<Shard>,
     pub(super) progress: &'a dyn Progress,

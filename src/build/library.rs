@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::mesh::Mesh;
 use super::{Error, MeshBatch, gltf};
 use crate::source::scan::ends_with;
+use crate::support::sync::locked;
 use crate::world::Name;
 
 /// Meshes are forgotten, and read again when needed, once they take this much memory.
@@ -80,7 +81,7 @@ impl MeshLibrary {
     }
 
     fn read(&self, path: &Path) -> Result<Arc<Mesh>, String> {
-        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || locked(&self.cache);
         let slot = Slot::clone(cache().slots.entry(path.to_owned()).or_default());
         let read = || {
             let mesh = gltf::read_mesh(path)?;

@@ -53,7 +53,6 @@ pub(crate) mod stats;
 pub use builder::{Builder, RunOptions, run};
 pub use error::Error;
 pub(crate) use geometry::GeometryCounts;
-pub use glam::DMat4;
 pub use region::{Loading, Region, Shard};
 pub use scene::{Scene, SceneActor};
 

@@ -11,6 +11,7 @@ use crate::support::digest;
 
 /// How to cook.
 #[derive(Clone)]
+#[must_use]
 pub struct CookOptions<'a> {
     pub(super) config: &'a Config,
     pub(super) load: LoadOptions<'a>,

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::Progress;
 use crate::cooked::{self, CellEntry, Cook, FileEntry, Package};
 use crate::support::output_file;
+use crate::support::sync::locked;
 
 /// Stands for `..` in the path of a file from outside the project's folder.
 pub(crate) const PARENT_FOLDER: &str = "__Parent__";
@@ -87,7 +88,7 @@ impl Unpacker<'_> {
     fn claim(&self, entry: &FileEntry) -> Result<Option<PathBuf>, UnpackError> {
         let file = format!("{PARENT_FOLDER}/").repeat(entry.levels_up as usize) + &entry.path;
         let contents = (entry.size, entry.digest);
-        let earlier = self.claimed.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone(), contents);
+        let earlier = locked(&self.claimed).insert(file.clone(), contents);
         if let Some(earlier) = earlier {
             return if earlier == contents { Ok(None) } else { Err(UnpackError::Conflict(file)) };
         }

@@ -1,9 +1,9 @@
 //! Reads a cook: its manifest and its cell packages. `docs/cook-format.md` specifies both.
 //!
-//! ```no_run
+//! ```
 //! use worldcook::cooked::Cook;
 //!
-//! let cook = Cook::open("cooked")?;
+//! let cook = Cook::open("tests/released/v1/cook/cooked")?;
 //! for cell in &cook.manifest().cells {
 //!     let mut package = cook.package(cell)?;
 //!     for actor in &package.table().actors {

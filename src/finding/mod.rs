@@ -1,4 +1,12 @@
 //! What worldcook reports: one model for every rule and every output format.
+//!
+//! ```
+//! use worldcook::finding::{Code, Severity};
+//!
+//! let code: Code = "missing-reference".parse()?;
+//! assert_eq!((code, code.default_severity()), (Code::MissingReference, Severity::Error));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod code;
 mod tally;

@@ -3,6 +3,21 @@
 //! The steps are the engine's. Each level is validated and clustered once. Each embedding of a level becomes a
 //! container. Each cluster of each container is placed in its grid, and the clusters that share a place, data layers
 //! and a content bundle make a cell.
+//!
+//! ```
+//! use worldcook::source::{LoadOptions, Project};
+//!
+//! let project = Project::open("fixtures/island")?;
+//! let world = project.load(project.find_map("Island")?, &LoadOptions::default())?;
+//! let generation = worldcook::generate::generate(&world)?;
+//! let cell_of = |name: &str| {
+//!     let mut cells = generation.cells().iter();
+//!     cells.position(|cell| generation.actors_in(&world, cell).any(|(actor, _)| actor.name() == name))
+//! };
+//! // The door refers to the lever, so the two load together.
+//! assert!(cell_of("Door_1").is_some() && cell_of("Door_1") == cell_of("Lever_1"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cell_names;
 mod cells;

@@ -1,4 +1,16 @@
 //! The engine's streaming generation log: write it, read it, and compare two.
+//!
+//! ```
+//! use worldcook::log::{self, Mode};
+//! use worldcook::source::{LoadOptions, Project};
+//!
+//! let project = Project::open("fixtures/island")?;
+//! let world = project.load(project.find_map("Island")?, &LoadOptions::default())?;
+//! let mut text = Vec::new();
+//! log::write(&world, &worldcook::generate::generate(&world)?, Mode::Play, &mut text)?;
+//! assert!(String::from_utf8(text)?.contains("Island - Persistent Level"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cells;
 mod compare;

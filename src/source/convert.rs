@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use glam::{DAffine3, DMat4};
@@ -15,6 +15,7 @@ use super::text::schema::{ActorFile, MeshAsset, MeshEntry, TransformEntry};
 use super::write::{Destination, LevelPayload, Payload, WorldWriter, Written};
 use super::{MapFormat, Project, text};
 use crate::Progress;
+use crate::support::sync::locked;
 use crate::world::{Actor, Level, LevelId, Name, Transform, World};
 
 pub(crate) struct Conversion {
@@ -68,11 +69,11 @@ struct Gathered(Mutex<BTreeSet<Name>>);
 
 impl Gathered {
     fn add(&self, names: impl IntoIterator<Item = Name>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(names);
+        locked(&self.0).extend(names);
     }
 
     fn take(&self) -> BTreeSet<Name> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut locked(&self.0))
     }
 }
 

@@ -1,4 +1,19 @@
 //! Finds a project's maps and reads them into a [`World`](crate::world::World).
+//!
+//! ```
+//! use worldcook::source::{LoadOptions, Project};
+//! use worldcook::world::Release;
+//!
+//! let project = Project::open("fixtures/island")?;
+//! let map = project.find_map("Island")?;
+//! assert_eq!(map.package().as_str(), "/Game/Maps/Island");
+//!
+//! let world = project.load(map, &LoadOptions::default().engine(Release::V5_4))?;
+//! assert!(world.actors().any(|actor| actor.name() == "Door_1"));
+//! // A damaged actor file does not fail the load, so a caller must look.
+//! assert!(!world.read_findings().iter().any(|finding| finding.is_incomplete_read()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub(crate) mod contents;
 pub(crate) mod convert;

@@ -17,7 +17,7 @@ use crate::world::{Actor, ActorId, EngineChoice, InputRole, InputState, Level, N
 
 /// How to read a map.
 #[derive(Clone)]
-#[non_exhaustive]
+#[must_use]
 pub struct LoadOptions<'a> {
     /// The release whose rules apply and why, if the files are not to decide.
     pub(crate) engine: Option<EngineChoice>,

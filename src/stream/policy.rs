@@ -91,6 +91,7 @@ pub struct Importance {
 /// Whether loading keeps up with the sources. Only cells that block on slow streaming count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Performance {
     /// No missing cell is near.
     #[default]

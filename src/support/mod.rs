@@ -13,6 +13,8 @@ pub(crate) mod progress;
 #[cfg(feature = "project")]
 pub(crate) mod stamp;
 pub(crate) mod suggest;
+pub(crate) mod sync;
+#[cfg(feature = "project")]
 pub(crate) mod table;
 pub(crate) mod text_file;
 pub(crate) mod versioned;

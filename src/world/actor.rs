@@ -10,14 +10,11 @@ use super::{Aabb, Guid, HlodRecord, Name, OrientedBox, Transform};
 pub struct Actor {
     /// Identifies the actor within its level.
     pub guid: Guid,
-    /// The object name, which the editor seldom shows.
-    pub name: Box<str>,
+    pub(crate) name: Box<str>,
     /// The label as saved, which may be empty. [`Actor::label`] is what to show.
     pub(crate) saved_label: Box<str>,
-    /// The file that holds the actor, relative to the project and with `/`. For a level without external actors it
-    /// is the level's own file.
-    pub file: Box<str>,
-    /// The length of that file.
+    pub(crate) file: Box<str>,
+    /// The length of `file`.
     pub(crate) file_size: u64,
     /// The digest of that file's bytes. Only a cook's reading takes it.
     pub(crate) file_digest: Option<std::num::NonZeroU64>,
@@ -46,8 +43,7 @@ pub struct Actor {
     pub(crate) references: Box<[Reference]>,
     /// The actor that this one is attached to, or zero.
     pub(crate) parent: Guid,
-    /// The actor's tags.
-    pub tags: Box<[Name]>,
+    pub(crate) tags: Box<[Name]>,
     /// The outliner folder, as in `Town/Market`.
     pub folder: Option<Name>,
     pub(crate) folder_guid: Guid,
@@ -110,7 +106,7 @@ pub(crate) struct InstanceFilter {
 
 impl Actor {
     /// A spatially loaded `/Script/Engine.Actor` at the origin, with no bounds, no file and nothing else set.
-    pub fn new(guid: Guid, name: &str) -> Self {
+    pub(crate) fn new(guid: Guid, name: &str) -> Self {
         Self {
             guid,
             name: name.into(),
@@ -143,6 +139,22 @@ impl Actor {
             level_bounds_relevant: true,
             kind: ActorKind::Plain,
         }
+    }
+
+    /// The object name, which the editor seldom shows.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The file that holds the actor, relative to the project and with `/`. For a level without external actors it
+    /// is the level's own file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The actor's tags.
+    pub fn tags(&self) -> &[Name] {
+        &self.tags
     }
 
     /// What the editor calls the actor: its label, or its name if it has none.

@@ -1,12 +1,24 @@
 //! The world as plain data: actors, levels, data layers, grids, identifiers and geometry.
 //!
 //! Units and axes are Unreal's: centimetres, left-handed, Z up. Nothing here tells which reader an actor came from.
+//!
+//! ```
+//! use worldcook::world::{Aabb, DVec3, Name, Transform};
+//!
+//! let in_level = Aabb::around(DVec3::ZERO, DVec3::splat(50.0));
+//! let in_world = in_level.transformed(&Transform::from_translation(DVec3::X * 1000.0));
+//! assert_eq!(in_world.min, DVec3::new(950.0, -50.0, -50.0));
+//!
+//! // As in the engine, letter case does not count.
+//! assert_eq!(Name::new("/Game/Maps/Island"), Name::new("/game/maps/island"));
+//! ```
 
 mod actor;
 mod data_layer;
 mod geometry;
 mod grid;
 mod guid;
+#[cfg(feature = "project")]
 pub(crate) mod hashing;
 mod hlod;
 mod level;
@@ -22,7 +34,7 @@ pub(crate) use data_layer::{ContentBundle, DataLayer, DataLayerKind};
 pub use data_layer::{DataLayerOperator, DataLayerState, LoadFilter};
 pub use geometry::{Aabb, Transform};
 pub(crate) use geometry::{OrientedBox, Rotator};
-pub use glam::{DQuat, DVec3};
+pub use glam::{DMat4, DQuat, DVec3};
 pub use grid::HashKind;
 pub(crate) use grid::{BoundsMethod, Grid, GridLayout, HALF_WORLD, HlodSetup, SpatialSwitches};
 pub use guid::{Guid, ParseGuidError};

@@ -22,7 +22,7 @@ impl Builder for Names {
 
     fn build(&self, _: &Scene, region: &Region) -> Result<Vec<String>, Error> {
         self.built.fetch_add(1, SeqCst);
-        let mut names: Vec<_> = region.actors().iter().map(|actor| actor.descriptor().name.to_string()).collect();
+        let mut names: Vec<_> = region.actors().iter().map(|actor| actor.descriptor().name().to_owned()).collect();
         names.sort();
         Ok(names)
     }

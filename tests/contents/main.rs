@@ -57,7 +57,7 @@ fn placements(folder: &Path) -> BTreeMap<String, Vec<MeshBatch>> {
     let world = project.load(project.maps()[0], &LoadOptions::default()).expect("a world");
     let generation = worldcook::generate::generate(&world).expect("cells");
     let scene = Scene::new(&project, &world, &generation).expect("a scene");
-    let groves = scene.actors().filter(|actor| actor.descriptor().name.starts_with("Grove"));
+    let groves = scene.actors().filter(|actor| actor.descriptor().name().starts_with("Grove"));
     groves.map(|actor| (actor.instance_guid().to_string(), scene.meshes(&actor).expect("resolved"))).collect()
 }
 

@@ -25,7 +25,7 @@ fn fuzz_config_baseline_snapshot_and_change_list() {
     ];
     let (world, mut random) = (troubled_world(), fastrand::Rng::with_seed(4));
     for (round, (original, arguments)) in
-        (0..rounds).flat_map(|round: u32| targets.iter().map(move |target| (round, target)))
+        (0..rounds).flat_map(|round| targets.iter().map(move |target| (round, target)))
     {
         let mut bytes = original.clone();
         for _ in 0..random.usize(1..4) {

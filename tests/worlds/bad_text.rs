@@ -109,7 +109,7 @@ fn marks_utf_16_and_crlf_change_nothing() {
 
 #[test]
 fn fuzz_mutated_text_never_panics() {
-    let iterations = fuzz_iterations(300);
+    let iterations = fuzz_iterations(300) as usize;
     let project = Scratch::copy_of(&released("text-world"));
     let files: Vec<_> = read_tree(project.path()).into_iter().collect();
     let values = [

@@ -1,7 +1,7 @@
 //! A pretended disk and game, which do nothing but spend time on a pretended clock.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::Stage;
@@ -9,6 +9,7 @@ use super::load::Tally;
 use super::scenario::Machine;
 use crate::cooked::CellEntry;
 use crate::stream::{AddStep, Cell, CellId, CellState, Event, Host, LoadError, Loader, Work};
+use crate::support::sync::locked;
 
 /// The host's work on a cell comes in batches of at least this many actors, and in no more batches than that.
 const BATCH_ACTORS: u64 = 16;
@@ -50,7 +51,7 @@ impl Rig {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn work_on(&self, entry: &CellEntry, batch: usize, ms_per_actor: fn(&Machine) -> f64) -> Work {

@@ -1,9 +1,11 @@
 //! A cache for many threads that keeps what was used lately, within a limit.
 
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
+
+use crate::support::sync::locked;
 
 pub(super) struct Cache<K, V> {
     limit: usize,
@@ -59,7 +61,7 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
     }
 
     fn lock(&self) -> MutexGuard<'_, Generations<K, V>> {
-        self.generations.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.generations)
     }
 }
 
