@@ -88,14 +88,14 @@ fn a_manifest_that_contradicts_itself_is_refused() {
 #[test]
 fn the_cells_of_a_bundle_that_is_off_are_removed() {
     let mut manifest = row(HashKind::Set);
-    let bundle = Some(add_bundle(&mut manifest, "Extra"));
-    (manifest.cells[1].content_bundle, manifest.cells[10].content_bundle) = (bundle, bundle);
+    let bundle = add_bundle(&mut manifest, "Extra");
+    (manifest.cells[1].content_bundle, manifest.cells[10].content_bundle) = (Some(bundle), Some(bundle));
     let mut game = Game::new(&manifest);
     assert_eq!(game.settle(&[at(0.0)]), "0 1 P");
     game.map().set_content_bundle("extra", false).unwrap();
     assert_eq!(game.settle(&[at(0.0)]), "1 P");
     assert_eq!(game.cells_in(CellState::Removed), "0 9");
-    game.map().set_content_bundle(&bundle.unwrap().to_string(), true).unwrap();
+    game.map().set_content_bundle(&bundle.to_string(), true).unwrap();
     assert_eq!(game.settle(&[at(0.0)]), "0 1 P");
 }
 
