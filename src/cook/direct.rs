@@ -28,7 +28,7 @@ use crate::world::World;
 ///
 /// let island = streamer.partition("Island").unwrap();
 /// let mut actors = island.resident_cells().flat_map(|cell| &island.contents(cell).unwrap().table.actors);
-/// assert!(actors.any(|actor| actor.name == "Door_1"));
+/// assert!(actors.any(|actor| actor.label == "Well"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn direct_loader(world: impl Into<Arc<World>>, generation: impl Into<Arc<Generation>>) -> ThreadLoader {
