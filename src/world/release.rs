@@ -52,7 +52,7 @@ impl FromStr for Release {
 
     /// Also takes a patch number, as in `5.4.4`: patches share their release's rules.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers: Result<Vec<u16>, _> = text.trim().split('.').map(str::parse).collect();
+        let numbers: Result<Vec<u16>, _> = text.trim().split('.').map(str::parse::<u16>).collect();
         match numbers.as_deref() {
             Ok(&[major, minor] | &[major, minor, _]) => Self::from_version(major, minor),
             _ => None,
