@@ -11,7 +11,7 @@ use super::placed_world::PlacedWorld;
 use super::policy::Policy;
 use super::{budgets, lints, sort, unjudged_findings};
 use crate::config::{Config, FailOn};
-use crate::finding::{Code, Finding, Tally};
+use crate::finding::{Code, Finding, Severity, Tally};
 use crate::generate::Generation;
 use crate::source::Project;
 use crate::world::{Name, Release, World};
@@ -57,7 +57,7 @@ pub(crate) struct CheckedMap {
     pub engine: Option<Release>,
     /// How many actors were read, in the map and its instanced levels.
     pub actors: usize,
-    /// Whether every file could be read.
+    /// Whether every file that it needs could be read.
     pub complete: bool,
 }
 
@@ -131,15 +131,11 @@ impl<'a> Validation<'a> {
         let mut findings = unjudged_findings(&placed, self.config);
         findings.extend(budgets::findings(self.project, world, generation, self.config)?);
         self.policy.apply(&mut findings);
+        let complete = !findings.iter().any(is_gap);
         let reach = self.changed.filter(|_| !findings.is_empty()).map(|changed| Reach::new(&placed, changed));
         self.add(findings, |finding| reach.as_ref().is_none_or(|reach| reach.involves(finding)));
         let actors = world.levels.iter().map(|level| level.actor_count()).sum();
-        self.maps.push(CheckedMap {
-            map: world.map().clone(),
-            engine: Some(world.release()),
-            actors,
-            complete: !placed.is_incomplete(),
-        });
+        self.maps.push(CheckedMap { map: world.map().clone(), engine: Some(world.release()), actors, complete });
         Ok(())
     }
 
@@ -178,8 +174,7 @@ impl<'a> Validation<'a> {
     fn add(&mut self, findings: Vec<Finding>, is_involved: impl Fn(&Finding) -> bool) {
         for finding in findings {
             let is_wanted = (self.codes.is_empty() || self.codes.contains(&finding.code)) && is_involved(&finding);
-            let list =
-                if is_wanted || finding.is_incomplete_read() { &mut self.in_focus } else { &mut self.out_of_focus };
+            let list = if is_wanted || is_gap(&finding) { &mut self.in_focus } else { &mut self.out_of_focus };
             list.push(finding);
         }
     }
@@ -204,18 +199,13 @@ impl<'a> Validation<'a> {
 
     /// `old` without its fixed entries.
     pub fn pruned(&self, old: Baseline) -> Result<Baseline, IncompleteRead> {
-        // A level or a layer that has just gone takes findings with it, and they come back when it does.
-        let known: FxHashSet<&str> = old.findings.iter().map(|known| known.fingerprint.as_str()).collect();
-        self.refuse(|finding| {
-            matches!(finding.code, Code::MissingLevel | Code::MissingDataLayerAsset)
-                && !known.contains(finding.fingerprint.as_str())
-        })?;
+        self.require_no_gap()?;
         Ok(Baseline { findings: self.split(old).0 })
     }
 
     /// Every finding of this run, and what `old` holds of the maps that were not checked.
     pub fn recorded(&self, old: Baseline) -> Result<Baseline, IncompleteRead> {
-        self.refuse(|_| false)?;
+        self.require_no_gap()?;
         let mut findings = self.split(old).0;
         // An entry that stands keeps its line, so that a relabelled actor does not show in the review.
         let mut known: FxHashSet<String> = findings.iter().map(|known| known.fingerprint.clone()).collect();
@@ -225,15 +215,19 @@ impl<'a> Validation<'a> {
         Ok(Baseline { findings })
     }
 
-    fn refuse(&self, is_also_a_gap: impl Fn(&Finding) -> bool) -> Result<(), IncompleteRead> {
-        let gap = self.findings().find(|finding| finding.is_incomplete_read() || is_also_a_gap(finding));
-        gap.map_or(Ok(()), |finding| Err(IncompleteRead(finding.message.clone())))
+    fn require_no_gap(&self) -> Result<(), IncompleteRead> {
+        let Some(gap) = self.findings().find(|finding| is_gap(finding)) else { return Ok(()) };
+        let mut message = gap.message.clone();
+        if !gap.is_incomplete_read() {
+            message += &format!(" If it is gone for good, allow `{}` in the config, with the reason.", gap.code);
+        }
+        Err(IncompleteRead(message))
     }
 
     pub fn verdict(self, baseline: Baseline, fail_on: FailOn) -> Verdict {
         let (standing, fixed) = self.split(baseline);
         let known: FxHashSet<&str> = standing.iter().map(|known| known.fingerprint.as_str()).collect();
-        let is_new = |finding: &Finding| finding.is_incomplete_read() || !known.contains(finding.fingerprint.as_str());
+        let is_new = |finding: &Finding| is_gap(finding) || !known.contains(finding.fingerprint.as_str());
         let baselined = self.findings().filter(|finding| !is_new(finding)).count();
         let filtered = self.out_of_focus.iter().filter(|finding| is_new(finding)).count();
         let mut findings = self.in_focus;
@@ -241,6 +235,13 @@ impl<'a> Validation<'a> {
         let left_out = Summary { allowed: self.policy.allowed, baselined, filtered, ..Summary::default() };
         Verdict { fixed, ..Verdict::new(findings, self.maps, fail_on, left_out) }
     }
+}
+
+/// Part of the world was not read, which hides other findings. No baseline or change list may hide that in turn; the
+/// config can say that a level or a layer's asset is gone for good.
+fn is_gap(finding: &Finding) -> bool {
+    let is_absent = matches!(finding.code, Code::MissingLevel | Code::MissingDataLayerAsset);
+    finding.is_incomplete_read() || (is_absent && finding.severity == Severity::Error)
 }
 
 /// The config's file as findings name it: relative to the project if it lies there or above, else by its name alone.

@@ -50,7 +50,7 @@ enum Builder {
 #[derive(clap::Args)]
 struct Job {
     /// The folder to write to
-    #[arg(long, short, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR", value_parser = super::output_path::parser())]
     out: PathBuf,
     /// A folder of glTF files: /Game/Props/Rock is DIR/Game/Props/Rock.glb or .gltf
     #[arg(long, value_name = "DIR")]

@@ -28,7 +28,7 @@ Examples:
 A second cook into the same folder reads and writes only what changed.")]
 pub(super) struct Args {
     /// The folder for manifest.json, StreamingGeneration.log and cells/
-    #[arg(long, short, value_name = "DIR")]
+    #[arg(long, short, value_name = "DIR", value_parser = super::output_path::parser())]
     out: PathBuf,
     /// Exit 1 and leave DIR as it was if any finding is an error
     #[arg(long)]

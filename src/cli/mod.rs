@@ -15,6 +15,7 @@ mod diff;
 mod explain;
 mod log;
 mod maps;
+mod output_path;
 mod project;
 mod report;
 mod schema;

@@ -27,7 +27,7 @@ The page opens from disk and loads nothing from the network. Findings do not cha
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// The page to write
-    #[arg(long, short, value_name = "FILE.html")]
+    #[arg(long, short, value_name = "FILE.html", value_parser = super::output_path::parser())]
     out: PathBuf,
     /// Mark what changed since this older project, or since a file that `worldcook snapshot` saved
     #[arg(long, value_name = "OLD_PROJECT")]

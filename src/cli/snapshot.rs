@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// The file to write: compressed JSON, or plain JSON if its name ends in .json
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", value_parser = super::output_path::parser())]
     out: PathBuf,
     #[command(flatten)]
     project: ProjectArgs,

@@ -90,7 +90,8 @@ impl FromStr for Output {
         })?;
         match file {
             "" => Err("a file must follow the `=`".to_owned()),
-            _ => Ok(Self { format, file: (file != "-").then(|| file.into()) }),
+            "-" => Ok(Self { format, file: None }),
+            _ => Ok(Self { format, file: Some(super::output_path::checked(file.into())?) }),
         }
     }
 }
@@ -98,6 +99,10 @@ impl FromStr for Output {
 pub(super) fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if args.outputs.iter().filter(|output| output.file.is_none()).count() > 1 {
         bail!("only one format can go to standard output; give the others a file, as in `--format sarif=out.sarif`");
+    }
+    let files: Vec<_> = args.outputs.iter().filter_map(|output| output.file.as_ref()).collect();
+    if let Some((_, file)) = files.iter().enumerate().find(|(place, file)| files[..*place].contains(file)) {
+        bail!("two formats would both be written to {}", file.display());
     }
     let open = args.project.open()?;
     // A mistake in these should not wait for a large world to be read.

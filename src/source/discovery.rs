@@ -2,15 +2,17 @@
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::error::Error;
+use super::error::{Error, FileFault};
 use super::scan::ends_with;
 use crate::support::wording::listed;
 use crate::support::{json, text_file};
-use crate::world::{Name, Release};
+use crate::world::Name;
 
 /// How far below a repository's top a project is looked for, and below `Plugins` a plugin.
 const SEARCH_DEPTH: usize = 8;
@@ -25,7 +27,7 @@ pub(super) struct Layout {
     pub mounts: Vec<Mount>,
     /// The `.uproject`, or the `.uplugin` of a plugin on its own.
     pub descriptor: Option<String>,
-    pub engine_association: Option<Release>,
+    pub engine_association: String,
     /// The map file or the folder that the user named, if that is only a part of the project.
     pub scope: Option<String>,
 }
@@ -71,7 +73,7 @@ pub(super) fn discover(path: &Path) -> Result<Layout, Error> {
     Ok(Layout {
         mounts,
         descriptor: project_file.or(own_plugin).map(|file| relative(&root, &file)),
-        engine_association: settings.engine_association.parse().ok(),
+        engine_association: settings.engine_association,
         scope: (named != root && named.starts_with(&root)).then(|| relative(&root, named)),
         root,
     })
@@ -80,6 +82,9 @@ pub(super) fn discover(path: &Path) -> Result<Layout, Error> {
 fn read_project_file(path: &Path) -> Result<ProjectFile, Error> {
     let io_error = |cause| Error::Io { path: path.to_owned(), cause };
     let text = text_file::read(path, text_file::SMALL_FILE_LIMIT).map_err(io_error)?;
+    if FileFault::refuse_lfs_pointer(text.as_bytes()).is_err() {
+        return Err(io_error(std::io::Error::other("it is a Git LFS pointer; fetch it with `git lfs pull`")));
+    }
     json::parse(&without_trailing_commas(&text)).map_err(|cause| io_error(std::io::Error::other(cause)))
 }
 
@@ -239,4 +244,24 @@ pub(super) fn relative(root: &Path, path: &Path) -> String {
     let up = root.components().skip(shared).map(|_| "..".into());
     let down = path.components().skip(shared).map(|component| component.as_os_str().to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// Finds subfolders by name in any case. Each folder is listed once, however many levels it holds.
+#[derive(Debug, Default)]
+pub(super) struct Subfolders(Mutex<FxHashMap<PathBuf, FxHashMap<String, Vec<String>>>>);
+
+impl Subfolders {
+    /// The names, as the disk has them, of the folders in `parent` that are called `name`.
+    pub fn named(&self, parent: PathBuf, name: &str) -> Vec<String> {
+        let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = listings.entry(parent).or_insert_with_key(|parent| {
+            let mut listing = FxHashMap::<_, Vec<_>>::default();
+            for child in children(parent).into_iter().filter(|child| child.is_dir() || child.is_symlink()) {
+                let name = relative(parent, &child);
+                listing.entry(name.to_lowercase()).or_default().push(name);
+            }
+            listing
+        });
+        listing.get(&name.to_lowercase()).cloned().unwrap_or_default()
+    }
 }

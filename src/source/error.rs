@@ -76,7 +76,10 @@ impl FileFault {
             ),
             Self::Unreadable(cause) => (
                 Code::UnreadableFile,
-                format!("Cannot read {file}: {cause}. Mend the file, or get it again from source control."),
+                format!(
+                    "Cannot read {file}: {cause}{} Mend it, or get it again from source control.",
+                    if cause.ends_with('?') { "" } else { "." }
+                ),
             ),
         };
         Finding::about_file(code, map, file, file, message)

@@ -35,6 +35,15 @@ impl Ledger {
         &self.map
     }
 
+    pub fn is_incomplete(&self) -> bool {
+        self.findings.iter().any(Finding::is_incomplete_read)
+    }
+
+    /// Whether a file lay among the actors that gave none: a deleted actor's stub, or one that could not be read.
+    pub fn has_file_among_actors(&self) -> bool {
+        self.inputs.iter().any(|input| input.role == InputRole::Actor)
+    }
+
     pub fn report(&mut self, finding: Finding) {
         self.findings.push(finding);
     }

@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::discovery::{self, Layout, Mount};
+use super::discovery::{self, Layout, Mount, Subfolders};
 use super::error::{Error, FileFault};
 use super::scan::{Scan, ends_with};
 use super::{text, unreal};
 use crate::support::suggest;
 use crate::support::wording::{counted, listed};
-use crate::world::{InputState, Name, PackageRoot, Release};
+use crate::world::{InputState, Name, PackageRoot};
 
 pub(crate) const EXTERNAL_ACTORS: &str = "__ExternalActors__";
 pub(crate) const EXTERNAL_OBJECTS: &str = "__ExternalObjects__";
 pub(crate) const ASSET_ENDING: &str = ".uasset";
 
-/// An Unreal project, a plugin, or a folder of text worlds.
+/// An Unreal project, a plugin, or a folder of text worlds. Open it again to see maps, assets or folders that are new.
 #[derive(Debug)]
 pub struct Project {
     layout: Layout,
@@ -26,6 +26,7 @@ pub struct Project {
     levels: Vec<MapFile>,
     /// The file of every other asset, by its package name in lower case.
     assets: FxHashMap<String, String>,
+    subfolders: Subfolders,
 }
 
 /// A level's own file.
@@ -85,8 +86,12 @@ impl Project {
     /// Opens the project that `path` names: a folder (the project's own, or one above it), a `.uproject`, a
     /// `.uplugin` or a map file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut project =
-            Self { layout: discovery::discover(path.as_ref())?, levels: Vec::new(), assets: FxHashMap::default() };
+        let mut project = Self {
+            layout: discovery::discover(path.as_ref())?,
+            levels: Vec::new(),
+            assets: FxHashMap::default(),
+            subfolders: Subfolders::default(),
+        };
         let mut levels = Vec::new();
         for mount in &project.layout.mounts {
             for file in content_files(&project.layout.root, mount)? {
@@ -148,7 +153,7 @@ impl Project {
         let package = path.split('.').next().unwrap_or_default().trim_end_matches('/');
         let named = |level: &&MapFile| {
             let ends_in = |whole: &str, end: &str| ends_with(whole, &format!("/{end}"));
-            level.package.matches(package) || ends_in(&level.package, package) || ends_in(&format!("/{}", level.file), &path)
+            [package, &path].iter().any(|name| level.package.matches(name) || ends_in(&level.package, name)) || ends_in(&format!("/{}", level.file), &path)
                 // Git Bash turns `/Game/...` into a path below its own folder.
                 || (path.contains(":/") && ends_with(&path, &level.package))
         };
@@ -219,8 +224,8 @@ impl Project {
         self.layout.descriptor.as_deref()
     }
 
-    pub(super) fn engine_association(&self) -> Option<Release> {
-        self.layout.engine_association
+    pub(super) fn engine_association(&self) -> &str {
+        &self.layout.engine_association
     }
 
     pub(super) fn all_levels(&self) -> &[MapFile] {
@@ -291,9 +296,8 @@ impl Project {
         let mut folders: Vec<String> = mounts.map(|mount| mount.folder.clone()).collect();
         for part in path.split('/') {
             let step = |folder: &String| {
-                let (parent, folder) = (self.path_of(folder), folder.clone());
-                let found = discovery::folders_named(&parent, part);
-                found.map(move |child| format!("{folder}/{}", discovery::relative(&parent, &child)))
+                let children = self.subfolders.named(self.path_of(folder), part).into_iter();
+                children.map(|child| format!("{folder}/{child}")).collect::<Vec<_>>()
             };
             folders = folders.iter().flat_map(step).collect();
         }

@@ -89,6 +89,56 @@ fn a_layers_asset_or_an_instanced_level_is_never_passed_over() {
 }
 
 #[test]
+fn a_checkout_without_a_levels_actors_cannot_pass_or_empty_a_cook() {
+    let (project, cook) = (packed_village(), Scratch::new());
+    worldcook!("cook", project, "--out", cook).exits(0);
+    let whole = read_tree(&cook.join("cells"));
+
+    fs::remove_dir_all(project.join("Content/__ExternalActors__/Maps/House")).unwrap();
+    assert_mentions(&finding(&project, "missing-level"), &["Content/__ExternalActors__/Maps/House"]);
+    fs::remove_dir_all(project.join("Content/__ExternalActors__")).unwrap();
+    assert_mentions(&finding(&project, "unreadable-file"), &["Content/__ExternalActors__/Maps/M"]);
+    worldcook!("maps", project, "--files", "--missing").exits(0).says("Content/__ExternalActors__/Maps/M\n");
+    worldcook!("cook", project, "--out", cook).exits(2);
+    assert_eq!(read_tree(&cook.join("cells")), whole);
+}
+
+#[test]
+fn without_the_actor_that_declares_the_layers_no_baseline_or_change_list_passes() {
+    let (project, scratch) = (packed_village(), Scratch::new());
+    let actors = worldcook!("actors", project, "--class", "WorldDataLayers", "--format", "json").json();
+    let file = actors["actors"][0]["file"].as_str().unwrap();
+    fs::remove_file(project.join(file)).unwrap();
+    assert_mentions(&finding(&project, "missing-data-layer-asset"), &["WorldDataLayers", file]);
+    worldcook!("validate", project, "--changed", scratch.write("changed.txt", "README.md")).exits(1);
+    worldcook!("validate", project, "--write-baseline", scratch.join("baseline.json")).exits(2).says("gone for good");
+
+    project.write("worldcook.toml", "[[allow]]\ncode = 'missing-data-layer-asset'\nreason = 'Layers were given up.'");
+    worldcook!("validate", project, "--write-baseline", scratch.join("baseline.json")).exits(0);
+}
+
+#[test]
+fn an_engine_association_newer_than_any_known_is_a_warning() {
+    let project = packed_village();
+    for file in read_tree(project.path()).keys().filter(|file| file.ends_with(".uproject")) {
+        fs::remove_file(project.join(file)).unwrap();
+    }
+    project.write("Game.uproject", r#"{"EngineAssociation": "6.0"}"#);
+    worldcook!("validate", project).exits(0).says("rules of Unreal 5.8").says("newer-release").says("is 6.0");
+}
+
+#[test]
+fn an_output_never_replaces_a_map_or_lands_among_the_actors() {
+    let project = village();
+    let (map, before) = (project.join("Content/Maps/M.world.json"), read_tree(project.path()));
+    worldcook!("report", project, "--out", map).exits(2);
+    worldcook!("snapshot", project, "--out", map).exits(2);
+    worldcook!("validate", project, "--format", format!("json={}", map.display())).exits(2);
+    worldcook!("cook", project, "--out", project.join("Content/__ExternalActors__/Maps/M/cook")).exits(2);
+    assert_eq!(read_tree(project.path()), before);
+}
+
+#[test]
 fn stubs_autosaves_and_litter_are_ignored() {
     let packages = packed_village();
     packages.write("Content/__ExternalActors__/Maps/M/0/00/DELETED.uasset", package(&[]));

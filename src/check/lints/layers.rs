@@ -74,13 +74,14 @@ pub(super) fn unknown_layers(placed: &PlacedWorld, _: &Thresholds) -> Vec<Findin
             own.find(name)
                 .is_some_and(|(_, layer)| layer.kind != DataLayerKind::Runtime || layer.supports_actor_filters)
         };
-        for (actor_id, actor) in level.actors().filter(|(_, actor)| !actor.data_layers.is_empty()) {
+        for (actor_id, actor) in level.actors() {
             if !matches!(plan.view(actor_id).role, Role::Member(_) | Role::Embeds(_)) {
                 continue;
             }
             for name in actor
                 .data_layers
                 .iter()
+                .chain(&actor.external_data_layer)
                 .filter(|name| of_map.find(name).is_none() && (id == LevelId::MAP || !is_local(name)))
             {
                 let message = format!(

@@ -3,6 +3,7 @@
 //! [`package`] and [`descriptor`] know the layouts of bytes. The other modules each give one kind of asset its meaning,
 //! and [`reader`] puts them together.
 
+mod absences;
 mod actor_file;
 mod actor_folders;
 pub(crate) mod assets;

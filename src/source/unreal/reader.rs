@@ -9,7 +9,7 @@ use super::level::LevelSource;
 use super::level_tags::LevelTags;
 use super::package::{PackageFile, Parsed};
 use super::saved_by::Savers;
-use super::{bounds, data_layers, hlod, settings};
+use super::{absences, bounds, data_layers, hlod, settings};
 use crate::source::error::Error;
 use crate::source::ledger::Ledger;
 use crate::source::reader::{Embedded, LevelReader};
@@ -153,7 +153,12 @@ impl LevelReader for UnrealReader<'_> {
             (false, Some(_)) => Vec::new(),
             (false, None) => return Ok(Embedded::WithoutDescriptors),
         };
-        Ok(Embedded::Level(Box::new(self.level(file, tags, inline_actors, &folders, ledger)?)))
+        let lacks_its_folder = tags.has_external_actors && folders.is_empty();
+        let level = self.level(file, tags, inline_actors, &folders, ledger)?;
+        if lacks_its_folder {
+            absences::report_instanced_actor_folder(self.source.assets.project, &level, ledger);
+        }
+        Ok(Embedded::Level(Box::new(level)))
     }
 
     fn engine(&self) -> EngineChoice {
@@ -166,7 +171,8 @@ impl LevelReader for UnrealReader<'_> {
         data_layers::follow_renames(self.source.assets, world, ledger);
         hlod::read_layers(self.source.assets, world, ledger);
         self.source.classes.report(&world.main_level().file, ledger);
-        self.savers.report(ledger);
+        self.savers.report(self.source.assets.project, ledger);
+        absences::report(self.source.assets.project, world, ledger);
         Ok(())
     }
 }

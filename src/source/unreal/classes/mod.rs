@@ -43,6 +43,8 @@ pub(super) struct Class {
 /// Why a class's defaults are not known.
 enum Assumption {
     ProjectClass,
+    /// The config names a parent that is probably a slip for this class.
+    Misspelt(&'static str),
     /// A Blueprint of the chain, and its file if the project has a place for it.
     Absent(Name, Option<String>),
     LfsPointer(String),
@@ -91,11 +93,12 @@ impl<'a> Classes<'a> {
         let stated = self.stated_ancestor(&path);
         let is_known = stated.is_some() || native::is_engine_class(&path) || native::is_exception(path.short());
         let like = stated.as_ref().unwrap_or(&path).short();
+        let misspelt = stated.as_ref().and_then(|_| native::probably_meant(like)).map(Assumption::Misspelt);
         Class {
             layout: native::layout(like),
             is_main_world_only: native::is_main_world_only(like),
             defaults: native::defaults(like),
-            assumption: (!is_known).then_some(Assumption::ProjectClass),
+            assumption: misspelt.or((!is_known).then_some(Assumption::ProjectClass)),
             users: AtomicUsize::new(0),
             base: None,
             trail: Trail::default(),
@@ -173,6 +176,11 @@ impl Assumption {
                 map_file,
                 "it is a C++ class, whose defaults no file records".to_owned(),
                 format!("To settle it, {}, with the engine class that it derives from", state(&class.path)),
+            ),
+            Self::Misspelt(meant) => (
+                map_file,
+                "the config gives it a parent that is not known".to_owned(),
+                format!("Under `[classes]`, write \"{meant}\" if that was meant"),
             ),
             Self::Absent(blueprint, Some(file)) => (
                 file.as_str(),

@@ -63,8 +63,17 @@ pub(super) fn is_engine_class(path: &str) -> bool {
 
 /// Whether the class differs from `Actor` in any way that is known here.
 pub(super) fn is_exception(class: &str) -> bool {
+    exceptions().any(|known| known.eq_ignore_ascii_case(class))
+}
+
+/// The exception that `class` is one slip away from. Any other unknown name may be one of the engine's ordinary classes.
+pub(super) fn probably_meant(class: &str) -> Option<&'static str> {
+    exceptions().find(|known| strsim::damerau_levenshtein(known, class) == 1).filter(|_| !is_exception(class))
+}
+
+fn exceptions() -> impl Iterator<Item = &'static str> {
     let defaults = [LANDSCAPE_BRUSHES, NOT_SPATIALLY_LOADED, EDITOR_ONLY, RUNTIME_ONLY, HLOD_RELEVANT, NOT_LISTED];
-    layout(class) != Layout::Plain || defaults.iter().any(|names| lists(names, class))
+    defaults.into_iter().chain(LAYOUTS.map(|(_, names)| names)).flat_map(|names| names.split(' '))
 }
 
 pub(super) fn layout(class: &str) -> Layout {

@@ -1,0 +1,64 @@
+//! Files whose absence nothing refers to, but which a level shows that it should have.
+
+use crate::finding::Code;
+use crate::source::Project;
+use crate::source::error::FileFault;
+use crate::source::ledger::Ledger;
+use crate::source::project::{ASSET_ENDING, EXTERNAL_ACTORS, split_mount};
+use crate::support::wording::counted;
+use crate::world::{ActorKind, InputRole, InputState, Level, World, hashing};
+
+pub(super) fn report(project: &Project, world: &World, ledger: &mut Ledger) {
+    report_actor_folder(project, world.main_level(), ledger);
+    report_layer_declarations(project, world, ledger);
+}
+
+fn actor_folder(project: &Project, level: &Level) -> String {
+    let folder = split_mount(&level.package).map(|(mount, path)| format!("/{mount}/{EXTERNAL_ACTORS}/{path}"));
+    folder.and_then(|folder| project.expected_file(&folder, "")).unwrap_or_default()
+}
+
+/// Every partitioned map has at least one external actor, so a map with none is a checkout without its actors.
+fn report_actor_folder(project: &Project, map: &Level, ledger: &mut Ledger) {
+    if map.actor_count() == 0 && !ledger.has_file_among_actors() {
+        let (folder, cause) = (actor_folder(project, map), "the folder of the map's actors is absent or empty");
+        ledger.record(&folder, InputRole::Actor, InputState::Absent);
+        ledger.report(FileFault::Unreadable(cause.to_owned()).to_finding(&map.package, &folder));
+    }
+}
+
+/// An instanced level may really be empty, so this does not stop a cook.
+pub(super) fn report_instanced_actor_folder(project: &Project, level: &Level, ledger: &mut Ledger) {
+    let folder = actor_folder(project, level);
+    let message = format!(
+        "The instanced level {} keeps its actors in {folder}, and there is no such folder, so its instances are empty. \
+         Fetch or restore the folder, or delete the instances.",
+        level.package
+    );
+    ledger.record(&folder, InputRole::Actor, InputState::Absent);
+    ledger.report_file(Code::MissingLevel, &folder, &level.package, message);
+}
+
+/// Without the WorldDataLayers actor every layer is unknown, and the checks between layers would pass.
+fn report_layer_declarations(project: &Project, world: &World, ledger: &mut Ledger) {
+    let map = world.main_level();
+    let is_declared =
+        !map.data_layers.is_empty() || map.actors().any(|(_, actor)| actor.kind == ActorKind::WorldDataLayers);
+    // A file that could not be read may be that very actor.
+    if is_declared || ledger.is_incomplete() {
+        return;
+    }
+    let layered = map.actors().filter(|(_, actor)| !actor.data_layers.is_empty()).count();
+    if layered > 0 {
+        let path = format!("{}.{}:PersistentLevel.WorldDataLayers", map.package, map.package.short());
+        let message = format!(
+            "The map's WorldDataLayers actor, which declares every data layer, is absent. So {} with layers count as \
+             being in none, and references between layers go unchecked. Fetch or restore its file, which is usually \
+             {}/{}{ASSET_ENDING}.",
+            counted(layered, "actor"),
+            actor_folder(project, map),
+            hashing::external_file_stem(&path)
+        );
+        ledger.report_file(Code::MissingDataLayerAsset, &map.file, "WorldDataLayers", message);
+    }
+}
