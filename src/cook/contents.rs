@@ -68,7 +68,8 @@ impl<'a> Contents<'a> {
             (Vec::new(), Vec::with_capacity(count), Vec::with_capacity(count));
         let mut container_places = FxHashMap::<ContainerId, u32>::default();
         let mut file_places = FxHashMap::<&str, u32>::default();
-        for &instance in &cell.actors {
+        for (index, &instance) in cell.actors.iter().enumerate() {
+            Actor::fetch_ahead(index, count, |next| generation.actor(world, cell.actors[next]));
             let container_place = *container_places.entry(instance.container).or_insert_with(|| {
                 let container = generation.container(instance.container);
                 let id = if container.instance.is_some() { container.id } else { Guid::ZERO };
@@ -91,12 +92,11 @@ impl<'a> Contents<'a> {
     }
 
     pub fn actor_rows(&self) -> impl ExactSizeIterator<Item = ActorRow<'a>> {
-        self.cell.actors.iter().zip(&self.places).map(|(&instance, &(container, file))| ActorRow {
-            actor: self.generation.actor(self.world, instance),
-            instance_guid: self.generation.instance_guid(self.world, instance),
-            container,
-            file,
-            world_bounds: self.generation.world_bounds_of(self.world, instance),
+        self.cell.actors.iter().zip(&self.places).map(|(&instance, &(container, file))| {
+            let actor = self.generation.actor(self.world, instance);
+            let instance_guid = self.generation.container(instance.container).instance_guid(actor.guid);
+            let world_bounds = self.generation.world_bounds_of(self.world, instance);
+            ActorRow { actor, instance_guid, container, file, world_bounds }
         })
     }
 

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Error;
 use crate::cooked::folder::MANIFEST_FILE;
 use crate::cooked::{Cook, Package};
+use crate::source::Store;
 use crate::support::output_file;
 use crate::support::stamp::Stamp;
 
@@ -64,6 +65,7 @@ impl Folder {
             (folder.lock, folder.made) = (take_lock(&lock_path, on_wait).map_err(Error::writing(&lock_path))?, made);
         }
         folder.clear_drafts();
+        fs::create_dir_all(folder.private(Store::DRAFTS)).map_err(Error::writing(path))?;
         Ok(folder)
     }
 
@@ -77,16 +79,12 @@ impl Folder {
 
     /// Where a file waits until [`Folder::commit`].
     pub fn draft(&self, name: &str) -> PathBuf {
-        self.private("drafts").join(name)
-    }
-
-    pub fn make_room_for_drafts(&self) -> Result<(), Error> {
-        fs::create_dir_all(self.private("drafts")).map_err(Error::writing(&self.path))
+        self.private(Store::DRAFTS).join(name)
     }
 
     pub fn clear_drafts(&self) {
         // What cannot be removed now is overwritten, or removed by the next cook.
-        let _ = fs::remove_dir_all(self.private("drafts"));
+        let _ = fs::remove_dir_all(self.private(Store::DRAFTS));
     }
 
     pub fn previous_cook(&self) -> Option<Cook> {

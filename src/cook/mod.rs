@@ -88,12 +88,12 @@ impl Run<'_> {
         if !last.still_holds(self.project.root(), &self.listing, &self.store, self.options.progress())? {
             return Ok(None);
         }
-        let warnings = unsaved(self.store.save()).into_iter().collect();
+        let warnings = unsaved(self.store.draft_index().and_then(|()| self.store.save())).into_iter().collect();
         Ok(Some(Report { summary: last.summary, warnings, ..Report::default() }))
     }
 
     fn cook(&self, folder: &mut Folder) -> Result<Report, Error> {
-        let (options, world) = (self.options, self.read_world()?);
+        let (options, world) = (self.options, self.read_world(folder)?);
         options.progress().start("Generating", None);
         let generation = generate(&world)?;
         let findings = judge(&world, &generation, options)?;
@@ -104,19 +104,21 @@ impl Run<'_> {
                 let _ = self.store.discard();
             }
         })?;
-        let (saving, ()) = rayon::join(|| self.remember(folder, &world, &report, &packages), || folder.clear_drafts());
-        report.warnings.extend(unsaved(saving));
+        let saving = self.store.save();
+        let (remembering, ()) =
+            rayon::join(|| self.remember(folder, &world, &report, &packages), || folder.clear_drafts());
+        report.warnings.extend(unsaved(saving.and(remembering)));
         // Freeing every actor takes a tenth of a short cook, and the caller need not wait for it.
         rayon::spawn(move || drop((world, generation)));
         Ok(report)
     }
 
-    fn read_world(&self) -> Result<World, Error> {
+    fn read_world(&self, folder: &Folder) -> Result<World, Error> {
         let load = LoadOptions { store: Some(&self.store), ..self.options.load.clone() };
         let load = || self.project.load(self.map, &load);
         let mut world = load().or_else(|error| if self.store.recover() { load() } else { Err(error) })?;
-        self.store.forget();
         refuse_incomplete(&world, self.options)?;
+        self.store.draft_index().map_err(Error::writing(&folder.private("")))?;
         if let Some(folder) = self.options.hlods {
             hlod::take_in(&mut world, folder)?;
         }
@@ -124,7 +126,6 @@ impl Run<'_> {
     }
 
     fn remember(&self, folder: &Folder, world: &World, report: &Report, packages: &[Packed]) -> io::Result<()> {
-        self.store.save()?;
         cache::save_packages(folder, packages)?;
         // A stale package that could not be removed is a reason for the next cook to look again.
         let Some(request) = self.request.filter(|_| report.warnings.is_empty()) else { return Ok(()) };

@@ -28,7 +28,6 @@ type Move = (PathBuf, String);
 
 impl Output<'_> {
     pub fn write(&self, folder: &mut Folder, findings: Vec<FindingGroup>) -> Result<(Report, Vec<Packed>), Error> {
-        folder.make_room_for_drafts()?;
         let write_log = |out: &mut dyn Write| log::write(self.world, self.generation, log::Mode::Cook, out);
         let draft_the_rest = || {
             let cells = self.draft_cells(folder)?;

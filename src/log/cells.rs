@@ -9,7 +9,7 @@ use super::listing::{ListedCell, Listing};
 use super::printer::Printer;
 use crate::generate::{ActorInstance, Cell, CellCoord, ContainerId, GridId, bundle_hash};
 use crate::world::rules::CellActorForm;
-use crate::world::{GridLayout, HashKind};
+use crate::world::{Actor, GridLayout, HashKind};
 
 pub(super) fn write(printer: &mut Printer, source: &Source) -> io::Result<()> {
     let listing = Listing::new(source);
@@ -115,6 +115,7 @@ fn write_cells<'a>(
         if index == start {
             write_heading(lines, source, listed, depth);
         }
+        Actor::fetch_ahead(index - start, listed.members.len(), |next| source.actor(listed.members[next]));
         match listed.members.get(index - start) {
             Some(&member) => write_actor(lines, source, member, "0", depth + 1),
             None => write_actor(lines, source, listed.guests[index - start - listed.members.len()], "1", depth + 1),
@@ -180,7 +181,7 @@ fn write_early_name(
 }
 
 fn write_actor(lines: &mut Lines, source: &Source, actor: ActorInstance, editor_only: &str, depth: usize) {
-    let instance_guid = source.generation.instance_guid(source.world, actor);
+    let instance_guid = source.generation.container(actor.container).instance_guid(source.actor(actor).guid);
     match source.rules.log.cell_actors {
         CellActorForm::PathAndPackage => write_path_and_package(lines, source, actor, depth, 0),
         CellActorForm::WithInstanceGuid => {

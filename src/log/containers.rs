@@ -6,7 +6,7 @@ use super::lines::Lines;
 use super::printer::Printer;
 use super::{Source, descriptor};
 use crate::generate::{Container, ContainerId};
-use crate::world::{ActorId, LevelId};
+use crate::world::{Actor, ActorId, LevelId};
 
 pub(super) fn write(printer: &mut Printer, source: &Source) -> io::Result<()> {
     printer.block(0).plain("Containers:").end();
@@ -83,10 +83,14 @@ fn write_level(printer: &mut Printer, source: &Source, level: LevelId) -> io::Re
         return Ok(());
     }
     printer.block(2).plain("ActorDescs:").end();
-    printer.each(actors.len(), |lines, index| descriptor::write(lines.row(3), source, level, actors[index]))?;
+    let fetch = |actors: &[ActorId], index| {
+        Actor::fetch_ahead(index, actors.len(), |next| source.world.level(level).actor(actors[next]));
+        actors[index]
+    };
+    printer.each(actors.len(), |lines, index| descriptor::write(lines.row(3), source, level, fetch(&actors, index)))?;
     printer.block(2).plain("Clusters:").end();
     printer.each(actors.len(), |lines, index| {
-        let actor = plan.members_by_cluster()[index];
+        let actor = fetch(plan.members_by_cluster(), index);
         if let Some(cluster) = plan.cluster_of(actor).filter(|&cluster| plan.members(cluster)[0] == actor) {
             lines.block(3).format(format_args!("[{:3}]", cluster.index())).end();
         }

@@ -1,5 +1,7 @@
 //! One actor, as its descriptor gives it.
 
+use std::hint::black_box;
+
 use super::{Aabb, Guid, HlodRecord, Name, OrientedBox, Transform};
 
 /// An actor as it was saved, with class defaults filled in and before any fix-up.
@@ -170,6 +172,34 @@ impl Actor {
     /// The GUIDs of the actors that this one refers to at run time.
     pub fn runtime_references(&self) -> impl Iterator<Item = Guid> + '_ {
         self.references.iter().filter(|reference| !reference.editor_only).map(|reference| reference.target)
+    }
+
+    /// Brings the `count` actors that `actor_at` gives into the processor's cache, a few dozen ahead of `index`.
+    ///
+    /// Actors lie in memory in the order of their files. A loop that does much with each waits for every one in turn,
+    /// where this short one waits for many at once.
+    pub(crate) fn fetch_ahead<'a>(index: usize, count: usize, actor_at: impl Fn(usize) -> &'a Self) {
+        const AHEAD: usize = 32;
+        if !index.is_multiple_of(AHEAD) {
+            return;
+        }
+        let actors = || (index..count).take(AHEAD).map(&actor_at);
+        for actor in actors() {
+            let boxes =
+                (actor.bounds.map(|bounds| bounds.max.z), actor.relative_bounds.map(|bounds| bounds.half_size.z));
+            let placing = (actor.transform.rotation.x, actor.transform.scale.z, boxes);
+            black_box((
+                placing,
+                actor.guid,
+                actor.file_size,
+                actor.tags.len(),
+                actor.editor_only,
+                actor.hlod().is_some(),
+            ));
+        }
+        for text in actors().flat_map(|actor| [&actor.name, &actor.saved_label, &actor.file]) {
+            black_box((text.as_bytes().first().copied(), text.as_bytes().last().copied()));
+        }
     }
 
     pub(crate) fn level_instance(&self) -> Option<&LevelInstance> {

@@ -4,7 +4,8 @@ use std::fs;
 
 use worldcook::source::Project;
 
-use crate::common::{Run, Scratch, corpus, read_tree};
+use crate::common::{Run, Scratch, case, corpus, read_tree};
+use crate::dependencies::take_away_each;
 use crate::format::decode_all;
 use crate::worldcook;
 use crate::worlds::written;
@@ -33,5 +34,18 @@ fn every_world_cooks_verifies_and_unpacks_to_the_same_bytes() {
         }
         let again = cook();
         assert!(written(&again).is_empty() && again["files_read"] == 0, "{}", case.name);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn blueprints_levels_layers_and_folders_may_go_and_come_back() {
+    for name in ["5.5-level-instances-in-data-layers", "5.6-nested-data-layers"] {
+        let case = case(name);
+        let project = Scratch::copy_of(&case.folder);
+        let is_other = |file: &String| !file.contains("__ExternalActors__") && !file.starts_with("expected/");
+        let files: Vec<String> = read_tree(project.path()).into_keys().filter(is_other).collect();
+        let some: Vec<String> = files.iter().step_by(files.len().div_ceil(12)).cloned().collect();
+        assert!(take_away_each(&project, &some, &["--map", &case.map]) > 0, "{name}");
     }
 }

@@ -9,6 +9,7 @@ mod bad_input;
 mod cells;
 mod corpus;
 mod damage;
+mod dependencies;
 mod format;
 mod fuzz;
 mod incremental;

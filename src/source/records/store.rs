@@ -4,7 +4,7 @@ use std::io;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -17,8 +17,8 @@ use crate::Progress;
 use crate::source::MapFormat;
 use crate::source::error::{Error, FileFault};
 use crate::source::scan::{FoundFile, Scan, Scanned};
-use crate::support::digest;
 use crate::support::stamp::{Moment, Stamp};
+use crate::support::{digest, output_file};
 
 const INDEX: &str = "files";
 const JOURNAL: &str = "records";
@@ -45,9 +45,10 @@ struct Refreshed {
 /// The records of one project. Only one may be open on a folder at a time.
 pub(crate) struct Store {
     folder: PathBuf,
+    index_draft: PathBuf,
     started: Moment,
     /// What the last cook knew, by [`Entry::name`].
-    known: Mutex<std::sync::Arc<Known>>,
+    known: Mutex<Arc<Known>>,
     journal: Mutex<Journal>,
     refreshed: Mutex<Vec<Refreshed>>,
     files_read: AtomicU64,
@@ -65,6 +66,9 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Store {
+    /// A subfolder that the caller provides, and empties afterwards.
+    pub const DRAFTS: &str = "drafts";
+
     /// Opens the store in `folder`. No file of the project may have been read before `started`.
     pub fn open(folder: &Path, started: Moment) -> Self {
         let entries = index::read(&folder.join(INDEX));
@@ -88,6 +92,7 @@ impl Store {
         let places = entries.iter().zip(0..).map(|(entry, place)| (entry.name, place)).collect();
         Self {
             folder: folder.to_owned(),
+            index_draft: folder.join(Self::DRAFTS).join(INDEX),
             started,
             known: Mutex::new(Known { entries, places }.into()),
             journal: Mutex::new(Journal::new(&folder.join(JOURNAL), journal_length)),
@@ -191,7 +196,7 @@ impl Store {
     }
 
     /// Frees what the last cook knew. From now on every file is read.
-    pub fn forget(&self) {
+    fn forget(&self) {
         *locked(&self.known) = Default::default();
     }
 
@@ -210,18 +215,27 @@ impl Store {
         locked(&self.refreshed).iter().filter(|done| done.is_replayed).map(|done| done.state.clone()).collect()
     }
 
-    /// Keeps what was learnt. Without this, the store's files are left as they were.
+    /// Writes what was learnt beside the old index, and frees it: a cook needs the memory for what comes next.
+    pub fn draft_index(&self) -> io::Result<()> {
+        self.forget();
+        let mut refreshed = locked(&self.refreshed);
+        let entries: Vec<_> = refreshed.iter_mut().map(|done| std::mem::take(&mut done.files.items)).collect();
+        // Entries of deleted files do no harm, and go with the next edit.
+        if self.files_read() == 0 { Ok(()) } else { index::write(&self.index_draft, entries.iter().flatten()) }
+    }
+
+    /// Keeps what was [drafted](Store::draft_index). Without this, the store's files are left as they were.
     pub fn save(&self) -> io::Result<()> {
         locked(&self.journal).keep();
         if self.files_read() == 0 {
-            // Entries of deleted files do no harm, and go with the next edit.
             return Ok(());
         }
-        index::write(&self.folder.join(INDEX), locked(&self.refreshed).iter().flat_map(|done| &done.files.items))
+        // With the old one gone first, ext4 does not write the new one out at once.
+        self.discard().and_then(|()| output_file::replace(&self.index_draft, &self.folder.join(INDEX)))
     }
 
     /// Makes the next cook read every file.
     pub fn discard(&self) -> io::Result<()> {
-        crate::support::output_file::remove(&self.folder.join(INDEX))
+        output_file::remove(&self.folder.join(INDEX))
     }
 }
