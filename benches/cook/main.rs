@@ -106,18 +106,21 @@ fn speed(options: &Options, out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The large world is cooked once, since that takes a while.
+/// The large world is measured once, since that takes a while. The baseline shows how the machine itself scales.
 fn growth(options: &Options, out: &Path) -> Result<()> {
     let [small, large] = [options.actors, options.large].map(|actors| World::synthetic(&options.worlds, actors, &[]));
-    let measure = |world: &World, runs: usize| -> Result<[Cost; 2]> {
+    let measure = |world: &World, runs: usize| -> Result<[Cost; 3]> {
         worlds::clear(out)?;
         baselines::read_each(&world.folder)?;
-        Ok([repeat(runs.max(3), || world.validate())?, repeat(runs, || world.first_cook(out))?])
+        let [baseline, validate] = in_turn(runs, || baselines::read_start_of_each(&world.folder), || world.validate())?;
+        Ok([baseline, validate, repeat(runs, || world.first_cook(out))?])
     };
     let (small, large) = (measure(&small?, options.runs)?, measure(&large?, 1)?);
     let (few, many) = (format!("{} actors", options.actors), format!("{} actors", options.large));
     header(&["", &few, "Peak memory", &many, "Peak memory", "Time per actor"]);
-    for ((task, small), large) in ["`validate`", "first `cook`"].iter().zip(small).zip(large) {
+    for ((task, small), large) in
+        ["walk, open each file, read 8 KiB", "`validate`", "first `cook`"].iter().zip(small).zip(large)
+    {
         let ratio = large.times(small.scaled(f64::from(options.large) / f64::from(options.actors)));
         println!("| {task} | {small} | {} | {large} | {} | {ratio} |", small.memory(), large.memory());
     }
