@@ -4,7 +4,7 @@ use std::io;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -18,6 +18,7 @@ use crate::source::MapFormat;
 use crate::source::error::{Error, FileFault};
 use crate::source::scan::{FoundFile, Scan, Scanned};
 use crate::support::stamp::{Moment, Stamp};
+use crate::support::sync::locked;
 use crate::support::{digest, output_file};
 
 const INDEX: &str = "files";
@@ -59,10 +60,6 @@ pub(crate) struct Store {
 struct Known {
     entries: Vec<Entry>,
     places: FxHashMap<u64, u32>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Store {
