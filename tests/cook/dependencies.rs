@@ -51,7 +51,7 @@ fn any_file_of_a_project_may_go_and_come_back() {
 
 #[test]
 fn an_edit_outside_the_descriptor_reaches_its_package_and_leaves_the_log() {
-    for filler in ["100", "1100000"] {
+    for filler in ["9000", "1100000"] {
         let project = synthetic(&["--actors", "4", "--filler", filler]);
         settle();
         let out = cooked(&project);
