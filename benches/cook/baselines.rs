@@ -26,9 +26,10 @@ pub fn read_start_of_each(folder: &Path) -> Result<()> {
     Ok(walk(folder, &|entry| File::open(entry.path())?.read(black_box(&mut [0; 8 << 10])).map(drop))?)
 }
 
-/// Warms the file cache.
+/// Warms the file cache, with enough threads to keep a disk busy.
 pub fn read_each(folder: &Path) -> Result<()> {
-    Ok(walk(folder, &|entry| fs::read(entry.path()).map(drop))?)
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(32).build()?;
+    Ok(pool.install(|| walk(folder, &|entry| fs::read(entry.path()).map(drop)))?)
 }
 
 pub fn tar_and_zstd(project: &Path) -> Result<()> {

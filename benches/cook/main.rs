@@ -87,6 +87,7 @@ fn in_turn(
 fn speed(options: &Options, out: &Path) -> Result<()> {
     let world = World::synthetic(&options.worlds, options.actors, &[])?;
     let (runs, content) = (options.runs, world.folder.join("Content"));
+    baselines::read_each(&content)?;
     let stat = || baselines::stat_each(&content);
     header(&[&format!("{} actors", options.actors), "Baseline", "Its time", "worldcook", "Ratio", "CPU ratio"]);
     let row = |task: &str, baseline: &str, [base, ours]: [Cost; 2]| {

@@ -58,7 +58,11 @@ impl World {
             let Ok(case) = fs::read(folder.join("case.json")) else { continue };
             let map = serde_json::from_slice::<Value>(&case)?["map"].as_str().context("a case's map")?.to_owned();
             let files = AtomicUsize::new(0);
-            if baselines::walk(&folder.join("Content"), &|_| Ok(_ = files.fetch_add(1, Ordering::Relaxed))).is_ok() {
+            let count_file = |_: &fs::DirEntry| {
+                files.fetch_add(1, Ordering::Relaxed);
+                Ok(())
+            };
+            if baselines::walk(&folder.join("Content"), &count_file).is_ok() {
                 worlds.push((files.into_inner(), Self { folder, map }));
             }
         }
