@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::fs::File;
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -13,6 +13,7 @@ use crate::cooked::table::{self, ActorRow, FileRow};
 use crate::cooked::{ActorEntry, ContainerEntry, FileEntry, Table, stored_path};
 use crate::generate::{Cell, ContainerId, Generation};
 use crate::support::digest;
+use crate::support::sync::locked;
 use crate::world::{Actor, Guid, World};
 
 /// The digests of the files that the reader took none of, each taken once.
@@ -21,7 +22,7 @@ pub(crate) struct Digests(Mutex<FxHashMap<Box<str>, u64>>);
 
 impl Digests {
     fn of(&self, world: &World, actor: &Actor) -> Result<u64, Error> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || locked(&self.0);
         if let Some(digest) = actor.file_digest.map(u64::from).or_else(|| known().get(&actor.file).copied()) {
             return Ok(digest);
         }

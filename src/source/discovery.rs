@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::error::{Error, FileFault};
 use super::scan::ends_with;
+use crate::support::sync::locked;
 use crate::support::wording::listed;
 use crate::support::{json, text_file};
 use crate::world::Name;
@@ -253,7 +254,7 @@ pub(super) struct Subfolders(Mutex<FxHashMap<PathBuf, FxHashMap<String, Vec<Stri
 impl Subfolders {
     /// The names, as the disk has them, of the folders in `parent` that are called `name`.
     pub fn named(&self, parent: PathBuf, name: &str) -> Vec<String> {
-        let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listings = locked(&self.0);
         let listing = listings.entry(parent).or_insert_with_key(|parent| {
             let mut listing = FxHashMap::<_, Vec<_>>::default();
             for child in children(parent).into_iter().filter(|child| child.is_dir() || child.is_symlink()) {
