@@ -57,6 +57,8 @@ fn read_only_files_are_cooked_and_replaced() {
             fs::set_permissions(folder.join(file), permissions).unwrap();
         }
     }
+    // Windows may refuse to replace a file that is open; tests/project/windows.rs has those cases.
+    #[cfg(unix)]
     let _reader = File::open(out.join("manifest.json")).unwrap();
     run_cook(&project, &out, &[]).exits(0);
     assert_eq!(result(out.path()), result(cooked(&project).path()));
