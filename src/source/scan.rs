@@ -227,8 +227,11 @@ impl<T: Send> Walk<'_, T> {
     }
 
     fn read_file(&mut self, folder: &Folder, handle: &Dir, name: &OsStr, metadata: Option<Metadata>) {
+        let Some(text) = name.to_str() else {
+            return self.fail(folder.name_of(name), "its name is not valid Unicode, so it must be renamed");
+        };
         self.file.clear();
-        self.file.extend([&folder.name, "/", &name.to_str().map_or_else(|| name.to_string_lossy(), Into::into)]);
+        self.file.extend([&folder.name, "/", text]);
         match (self.read)(&FoundFile { file: &self.file, folder, handle, name, metadata }) {
             Ok(item) => self.scanned.items.push(item),
             Err(fault) => self.scanned.faults.push((self.file.clone(), fault)),
