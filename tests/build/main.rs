@@ -1,6 +1,6 @@
 //! The builders, `cook --hlod` and `cells export`, as their users run them.
 
-// Tells clippy that the helpers are test code too, and may unwrap.
+// Tells clippy that the helpers are test code too.
 #![cfg(test)]
 
 #[path = "../common/mod.rs"]

@@ -1,7 +1,5 @@
 //! `cook` and `cells`.
 
-// Helpers are tests too, though clippy cannot tell.
-
 #[path = "../common/mod.rs"]
 mod common;
 
